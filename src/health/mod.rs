@@ -1,0 +1,1 @@
+//! Which pods a health check evicts.
