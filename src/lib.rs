@@ -1,8 +1,47 @@
-//! The core of Memwarden.
+//! Everything that Memwarden knows about the `Memcached` resource: it validates, defaults, renders
+//! and diagnoses. It is pure, with no I/O, clock or client, so that the policy, the editor, the
+//! command line and the operator all give the same verdict in the same words.
+//!
+//! - [`admit`] defaults and validates a resource, under an administrator's [`Settings`].
+//! - [`Cache`] builds the children of a stored one.
+//! - [`document`] does both for manifests as text, with positions and fixes.
+//! - [`reconcile`], [`diagnose`] and [`health`] decide from a cluster's state, which the host passes in.
 
 #![forbid(unsafe_code)]
 
+mod admission;
+mod budget;
+mod cache;
+mod defaults;
 pub mod diagnose;
 pub mod document;
+mod finding;
+mod fix;
 pub mod health;
+mod kind;
+mod memcached;
+mod path;
 pub mod reconcile;
+mod render;
+pub mod resource;
+mod rules;
+mod schema;
+mod settings;
+mod syntax;
+#[cfg(test)]
+mod testing;
+mod text;
+mod view;
+
+pub use self::admission::{Verdict, admit};
+pub use self::budget::{MemoryBudget, memory_budget};
+pub use self::cache::{Cache, HealthCheck};
+pub use self::defaults::apply_defaults;
+pub use self::finding::{Finding, Severity};
+pub use self::fix::{Edit, Fix};
+pub use self::kind::{GROUP, Kind, VERSION};
+pub use self::path::{Path, Segment};
+pub use self::render::{Child, ChildKind, SecretPurpose, SecretRef};
+pub use self::rules::{Rule, UnknownRule, rule, rules};
+pub use self::schema::openapi::{crds, json_schema};
+pub use self::settings::{Settings, SettingsError};

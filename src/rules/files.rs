@@ -1,0 +1,313 @@
+//! Arguments that name files: certificates, passwords and storage.
+
+use super::arguments::{ARGUMENT_VALUE, conflict, source};
+use super::security_context::effective;
+use super::{Report, rules};
+use crate::memcached::{
+    CERTIFICATE, CLIENT_CA, MIB, PASSWORD_FILE, PRIVATE_KEY, SASL_MOUNT, Setting, TLS_MOUNT,
+    Version, atoi,
+};
+use crate::view::View;
+
+rules! {
+    /// A cache's pod mounts its Secrets and nothing else. It can write only to /tmp, /var/tmp and
+    /// /dev/shm, and with a read-only root file system only to the last. For an image other than the
+    /// official one, which may have more, this is only a warning.
+    ARGUMENT_FILE = Error "argument-file" {
+        summary: "An argument needs a file that the pod doesn't have",
+        remedy: "Use security.tls and security.sasl for certificates and passwords, and keep storage in /tmp.",
+        examples: Spec(
+            "{memcached: {extraArgs: [-o, 'ext_path=/data/extstore:1g']}}",
+            "{memcached: {extraArgs: [-o, 'ext_path=/tmp/extstore:1g']}}",
+        ),
+    }
+}
+
+pub(super) fn check(cache: &View, report: &mut Report) {
+    if cache
+        .server
+        .settings
+        .iter()
+        .all(|setting| setting.item.is_none())
+    {
+        return;
+    }
+    check_tls(cache, report);
+    check_logins(cache, report);
+    check_extstore(cache, report);
+    if let Some(setting) = cache.server.last("memory-file") {
+        check_writable(cache, setting, setting.text(), report);
+    }
+}
+
+/// Checks that the option `name` names one of the `mounted` files, or else one that an image may have.
+fn check_readable(cache: &View, name: &'static str, mounted: &[String], report: &mut Report) {
+    let Some((setting, path)) = cache
+        .server
+        .last(name)
+        .and_then(|setting| Some((setting, setting.text()?)))
+    else {
+        return;
+    };
+    if !mounted.iter().any(|file| file == path) {
+        let is_ours = [TLS_MOUNT, SASL_MOUNT]
+            .iter()
+            .any(|mount| path.starts_with(mount.directory));
+        let detail = format!("the pod has no such file for {}", setting.label());
+        report
+            .invalid(&ARGUMENT_FILE, &source(cache, &[Some(setting)]), &detail)
+            .proven_if(is_ours || cache.server.is_official());
+    }
+}
+
+fn check_tls(cache: &View, report: &mut Report) {
+    let server = &cache.server;
+    let Some(switch) = server.last("enable-ssl") else {
+        return;
+    };
+    if !server.has("ssl_chain_cert") || !server.has("ssl_key") {
+        return conflict(
+            cache,
+            &[Some(switch)],
+            "-Z needs a certificate and its key; security.tls provides them",
+            report,
+        );
+    }
+    let files = |keys: &[&str]| -> Vec<_> {
+        server
+            .features
+            .tls_keys()
+            .iter()
+            .filter(|key| keys.contains(key))
+            .map(|key| TLS_MOUNT.file(key))
+            .collect()
+    };
+    check_readable(cache, "ssl_chain_cert", &files(&[CERTIFICATE]), report);
+    check_readable(cache, "ssl_key", &files(&[PRIVATE_KEY]), report);
+    check_readable(
+        cache,
+        "ssl_ca_cert",
+        &files(&[CLIENT_CA, CERTIFICATE]),
+        report,
+    );
+
+    const PEM: i64 = 1;
+    if server.features.tls
+        && server
+            .int("ssl_keyformat")
+            .is_some_and(|format| format != PEM)
+    {
+        conflict(
+            cache,
+            &[server.last("ssl_keyformat")],
+            "a TLS Secret's key is PEM, which is ssl_keyformat=1",
+            report,
+        );
+    }
+    let ciphers = server.last("ssl_ciphers");
+    if ciphers
+        .and_then(Setting::text)
+        .is_some_and(|list| !list.split([':', ' ']).any(selects_ciphers))
+    {
+        report.invalid(
+            &ARGUMENT_VALUE,
+            &source(cache, &[ciphers]),
+            "ssl_ciphers must select one of OpenSSL's TLS 1.2 ciphers",
+        );
+    }
+}
+
+/// Whether a word of an OpenSSL cipher list begins like the name of a cipher or of a family.
+fn selects_ciphers(word: &str) -> bool {
+    const FAMILIES: &[&str] = &[
+        "AES",
+        "ALL",
+        "ARIA",
+        "CAMELLIA",
+        "CHACHA20",
+        "COMPLEMENTOF",
+        "DEFAULT",
+        "DH",
+        "ECDH",
+        "ECDSA",
+        "EDH",
+        "EECDH",
+        "FIPS",
+        "HIGH",
+        "MEDIUM",
+        "RSA",
+        "SHA",
+        "SSLv3",
+        "SUITEB",
+        "TLSv1",
+    ];
+    let word = word.strip_prefix(['a', 'k']).unwrap_or(word);
+    FAMILIES.iter().any(|family| word.starts_with(family))
+}
+
+fn check_logins(cache: &View, report: &mut Report) {
+    let server = &cache.server;
+    let passwords = server.features.sasl.then(|| SASL_MOUNT.file(PASSWORD_FILE));
+    check_readable(cache, "auth-file", passwords.as_slice(), report);
+    if server.last("proxy_config").and_then(Setting::text) != Some("routelib") {
+        check_readable(cache, "proxy_config", &[], report);
+    } else {
+        check_readable(cache, "proxy_arg", &[], report);
+    }
+    // With -Y beside it, memcached speaks the text protocol and never consults the database.
+    if let Some(sasl) = server
+        .last("enable-sasl")
+        .filter(|_| !server.has("auth-file"))
+    {
+        let detail =
+            "-S needs a SASL database, and the pod has none; security.sasl provides a login";
+        report
+            .invalid(&ARGUMENT_FILE, &source(cache, &[Some(sasl)]), detail)
+            .proven_if(server.is_official());
+    }
+}
+
+fn check_writable(cache: &View, setting: &Setting, path: Option<&str>, report: &mut Report) {
+    let Some(path) = path else { return };
+    let security = cache.spec.get("security");
+    let is_read_only = security
+        .at("containerSecurityContext.readOnlyRootFilesystem")
+        .is_true();
+    let (directory, name) = path.rsplit_once('/').unwrap_or_default();
+    let writable: &[&str] = if is_read_only {
+        &["/dev/shm"]
+    } else {
+        &["/tmp", "/var/tmp", "/dev/shm"]
+    };
+    if name.is_empty() || !writable.contains(&directory) {
+        let is_root = effective(&security, "runAsUser").int() == Some(0);
+        let detail = format!(
+            "the file of {} must be directly in {}",
+            setting.label(),
+            writable.join(" or ")
+        );
+        let finding = report.invalid(&ARGUMENT_FILE, &source(cache, &[Some(setting)]), &detail);
+        finding.proven_if(is_read_only || (cache.server.is_official() && !is_root));
+    }
+}
+
+fn check_extstore(cache: &View, report: &mut Report) {
+    const MOST_PAGES: i64 = 65534;
+    let server = &cache.server;
+    let Some(store) = server.last("ext_path") else {
+        return;
+    };
+    let (page, buffer) = (
+        server.int("ext_page_size").unwrap_or(64),
+        server.int("ext_wbuf_size").unwrap_or(4),
+    );
+    let sizes = [
+        server.last("ext_wbuf_size"),
+        server.last("ext_page_size"),
+        Some(store),
+    ];
+    if page <= 0 || buffer <= 0 || buffer % 2 != 0 || page % buffer != 0 || page >= 4096 {
+        return conflict(
+            cache,
+            &sizes,
+            "ext_wbuf_size must be even, and divide an ext_page_size below 4096",
+            report,
+        );
+    }
+    if server.item_size().is_some_and(|item| item > buffer * MIB) {
+        conflict(
+            cache,
+            &sizes,
+            &format!("ext_wbuf_size ({buffer} MiB) must hold the largest item"),
+            report,
+        );
+    }
+
+    let fewest = i64::from(server.version >= Version::EXT_PATH_NEEDS_A_PAGE);
+    for setting in server.all("ext_path") {
+        let Some(value) = setting.text() else {
+            continue;
+        };
+        let mut parts = value.split(':').filter(|part| !part.is_empty());
+        check_writable(cache, setting, parts.next(), report);
+        let pages = parts.next().map(|size| mebibytes(size) / page);
+        let is_bucket = |name| {
+            matches!(
+                name,
+                "default" | "compact" | "lowttl" | "chunked" | "coldcompact" | "old"
+            )
+        };
+        if !pages.is_some_and(|pages| (fewest..=MOST_PAGES).contains(&pages))
+            || !parts.next().is_none_or(is_bucket)
+        {
+            let detail = format!(
+                "ext_path takes FILE:SIZE, with a size in m, g or t of 1 to {MOST_PAGES} pages of {page}m"
+            );
+            report.invalid(&ARGUMENT_VALUE, &source(cache, &[Some(setting)]), &detail);
+        }
+    }
+}
+
+/// Zero without a unit.
+fn mebibytes(size: &str) -> i64 {
+    let unit = size.bytes().last().and_then(|unit| {
+        b"mgtp"
+            .iter()
+            .position(|&known| known == unit.to_ascii_lowercase())
+    });
+    unit.map_or(0, |power| atoi(size) << (10 * power))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::arguments::ARGUMENT_CONFLICT;
+    use super::*;
+    use crate::Severity;
+    use crate::testing::trial;
+
+    const AT: &str = "spec.memcached.extraArgs";
+
+    #[test]
+    fn files_must_be_in_the_pod() {
+        let plain = trial("{memcached: {extraArgs: $}}", AT);
+        plain.accepts("[-e/dev/shm/cache, '-oext_path=/tmp/a:64m,ext_wbuf_size=8']");
+        for (argument, rule) in [
+            ("-Z", &ARGUMENT_CONFLICT),
+            ("-S", &ARGUMENT_FILE),
+            ("-Y/etc/memcached/sasl/password-file", &ARGUMENT_FILE),
+            ("-e/cache", &ARGUMENT_FILE),
+            ("-oext_path=/tmp/a", &ARGUMENT_VALUE),
+            ("-oext_path=/tmp/a:1Gi", &ARGUMENT_VALUE),
+            ("-oext_path=/tmp/a:1g,ext_wbuf_size=6", &ARGUMENT_CONFLICT),
+        ] {
+            plain.finds(&format!("['{argument}']"), rule, "[0]");
+        }
+
+        let tls = trial(
+            "{memcached: {extraArgs: [-o, $]}, security: {tls: {enabled: true, certificateSecretRef: {name: a}}}}",
+            AT,
+        );
+        tls.accepts("'ssl_ciphers=HIGH:!aNULL'");
+        tls.finds("ssl_key=/etc/memcached/tls/tls.crt", &ARGUMENT_FILE, "[1]");
+        tls.finds(
+            "ssl_ca_cert=/etc/memcached/tls/ca.crt",
+            &ARGUMENT_FILE,
+            "[1]",
+        );
+        tls.finds("ssl_ciphers=strong", &ARGUMENT_VALUE, "[1]");
+    }
+
+    #[test]
+    fn another_image_may_have_more_files() {
+        let custom = trial(
+            "{image: registry.example/cache, memcached: {extraArgs: $}}",
+            AT,
+        );
+        assert_eq!(
+            custom
+                .finds("[-Y/etc/users]", &ARGUMENT_FILE, "[0]")
+                .severity,
+            Severity::Warning
+        );
+    }
+}

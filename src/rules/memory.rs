@@ -1,0 +1,112 @@
+//! The container's memory limit against what memcached will use.
+
+use quantity_parser::Quantity;
+
+use super::{Report, rules};
+use crate::MemoryBudget;
+use crate::memcached::MIB;
+use crate::view::View;
+
+rules! {
+    /// `maxMemoryMB` limits only the items. Below that plus 32Mi, the kernel kills the container as
+    /// soon as the cache fills. A `-m` in `extraArgs` counts in place of the field.
+    MEMORY_LIMIT = Error "memory-limit" {
+        summary: "The memory limit is too small for the cache",
+        remedy: "Raise the limit, or lower maxMemoryMB.",
+        examples: Spec("{resources: {limits: {memory: 64Mi}}}", "{resources: {limits: {memory: 128Mi}}}"),
+    }
+
+    /// Under load memcached was measured at up to 100Mi above its cache. Leave 32Mi, plus an eighth
+    /// of the cache, plus 5Ki for each connection (18Ki with TLS), and never less than 64Mi.
+    MEMORY_HEADROOM = Warning "memory-headroom" {
+        summary: "The memory limit leaves little room above the cache",
+        remedy: "Raise the limit, or lower maxMemoryMB.",
+        examples: Spec("{resources: {limits: {memory: 96Mi}}}", "{resources: {limits: {memory: 128Mi}}}"),
+    }
+}
+
+pub(super) fn check(cache: &View, report: &mut Report) {
+    let field = cache.spec.at("resources.limits.memory");
+    let Some((limit, budget)) = field
+        .quantity()
+        .and_then(|limit| Some((limit, MemoryBudget::of(cache)?)))
+    else {
+        return;
+    };
+    let minimum = Quantity::binary(budget.cache + budget.minimum_overhead);
+    let recommended = Quantity::binary(budget.cache + budget.recommended_overhead);
+    if limit >= recommended {
+        return;
+    }
+
+    let is_overridden = cache
+        .server
+        .last("memory-limit")
+        .is_some_and(|setting| setting.item.is_some());
+    let source = if is_overridden {
+        "extraArgs -m"
+    } else {
+        "maxMemoryMB"
+    };
+    let (size, overhead) = (budget.cache / MIB, budget.minimum_overhead / MIB);
+    let finding = if limit < minimum {
+        let detail = format!(
+            "memory limit must be at least {minimum} ({source}={size}Mi + {overhead}Mi overhead)"
+        );
+        report.invalid_as(&MEMORY_LIMIT, &field, &limit.to_string().into(), &detail)
+    } else {
+        let room = (limit.value() - budget.cache) / MIB;
+        let detail = format!(
+            "{limit} leaves {room}Mi above the cache, which a busy server outgrows; raise it to {recommended}"
+        );
+        report.warn(&MEMORY_HEADROOM, &field, &detail)
+    };
+    finding
+        .help(format!(
+            "Raise the limit to {recommended}, or lower {source}."
+        ))
+        .offer(recommended.to_string().into());
+
+    // The overhead shrinks with the cache, so what fits beside today's overhead is safe.
+    let size_field = cache.spec.at("memcached.maxMemoryMB");
+    let fitting = (limit.value().saturating_sub(budget.recommended_overhead) / MIB).into();
+    if !is_overridden && size_field.shape().admits(&fitting) {
+        finding.offer_at(size_field.path(), fitting);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::trial;
+
+    #[test]
+    fn the_limit_is_judged_at_its_boundaries() {
+        let limit = trial(
+            "{memcached: {maxMemoryMB: 992}, resources: {limits: {memory: $}}}",
+            "spec.resources.limits.memory",
+        );
+        let message = limit.finds("1073741823", &MEMORY_LIMIT, "").message;
+        assert!(
+            message.ends_with("must be at least 1Gi (maxMemoryMB=992Mi + 32Mi overhead)"),
+            "{message}"
+        );
+        limit.finds("1Gi", &MEMORY_HEADROOM, "");
+        assert_eq!(
+            limit.finds("1152Mi", &MEMORY_HEADROOM, "").help,
+            "Raise the limit to 1153Mi, or lower maxMemoryMB."
+        );
+        limit.accepts("1153Mi");
+    }
+
+    #[test]
+    fn extra_arguments_override_the_fields() {
+        let memcached = trial(
+            "{memcached: $, resources: {limits: {memory: 128Mi}}}",
+            "spec.resources.limits.memory",
+        );
+        memcached.accepts("{maxMemoryMB: 4096, extraArgs: [-m64]}");
+        memcached.finds("{extraArgs: [--memory-limit=128]}", &MEMORY_LIMIT, "");
+        memcached.finds("{extraArgs: [-c, '20000']}", &MEMORY_HEADROOM, "");
+    }
+}
