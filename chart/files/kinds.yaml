@@ -1,3 +1,13 @@
+# Generated from the core by operator/tests/chart/generated.rs.
 kinds:
-- {group: memcached.c5c3.io, kind: Memcached, plural: memcacheds, versions: [v1alpha1, v1beta1]}
-- {group: memcached.c5c3.io, kind: MemcachedHealthCheck, plural: memcachedhealthchecks, versions: [v1beta1]}
+  - kind: Memcached
+    group: memcached.c5c3.io
+    plural: memcacheds
+    versions:
+      - v1alpha1
+      - v1beta1
+  - kind: MemcachedHealthCheck
+    group: memcached.c5c3.io
+    plural: memcachedhealthchecks
+    versions:
+      - v1beta1
