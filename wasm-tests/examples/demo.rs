@@ -51,7 +51,8 @@ fn play(policy: &Policy, scene: &Scene) -> Result<()> {
         show(YELLOW, "warning", warning);
     }
     match &response.message {
-        Some(message) => show(RED, "refused", message),
+        // One error a line.
+        Some(message) => show(RED, "refused", &message.replace(", spec.", ",\nspec.")),
         None => println!("  {}", paint(GREEN, "admitted")),
     }
     ensure!(response.accepted == scene.accepted, "unexpected verdict");
