@@ -9,6 +9,9 @@ pub const MAX_INPUT_BYTES: usize = 256 * MIB;
 pub(super) const MAX_DOCUMENT_BYTES: usize = 64 * MIB;
 pub(super) const MAX_NODES: usize = 10_000_000;
 
+/// The API server takes no larger request.
+pub(super) const MAX_RESOURCE_BYTES: usize = 3 * MIB;
+
 /// Bounds every recursion over a document, here and in the rules.
 pub(super) const MAX_DEPTH: usize = 100;
 

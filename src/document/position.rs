@@ -1,9 +1,36 @@
 //! Lines and columns, as editors count them.
 
+use serde::Serialize;
+
 pub(super) const BOM: char = '\u{feff}';
 
-/// A place in a text. Both count from 1, and columns are in UTF-16 code units, which is what
-/// JavaScript, SARIF and the Language Server Protocol use.
+/// A stretch of a text. Lines and columns count from 1, and columns are in UTF-16 code units, as in
+/// JavaScript, SARIF and the Language Server Protocol.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Span {
+    /// The line of the first character.
+    pub line: usize,
+    /// The column of the first character.
+    pub column: usize,
+    /// The line of the last character.
+    pub end_line: usize,
+    /// The column after the last character.
+    pub end_column: usize,
+}
+
+impl Span {
+    pub(super) fn new(start: Position, end: Position) -> Self {
+        Self {
+            line: start.line,
+            column: start.column,
+            end_line: end.line,
+            end_column: end.column,
+        }
+    }
+}
+
+/// One end of a [`Span`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Position {
     pub(super) line: usize,
