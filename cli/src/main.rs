@@ -1,6 +1,7 @@
 //! The `memwarden` command. It reads files and prints answers; the core decides them.
 
 mod check;
+mod doctor;
 mod explain;
 mod fix;
 mod input;
@@ -36,6 +37,8 @@ enum Command {
     Default(objects::DefaultArgs),
     /// Print the objects that the operator would create
     Render(objects::RenderArgs),
+    /// Find out what is wrong with caches in a live cluster
+    Doctor(doctor::Args),
     /// Give a rule's reason and remedy, or list the rules
     Explain(explain::Args),
     /// Print the CustomResourceDefinitions
@@ -85,6 +88,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Fix(args) => fix::run(&args),
         Command::Default(args) => objects::apply_defaults(&args),
         Command::Render(args) => objects::render(&args),
+        Command::Doctor(args) => doctor::run(&args),
         Command::Explain(args) => print(explain::text(&args)?.as_bytes()),
         Command::Crds => {
             print(memwarden_core::document::to_yaml_stream(&memwarden_core::crds()).as_bytes())
