@@ -22,6 +22,7 @@ mod rewrite;
 mod scalar;
 mod settings;
 mod split;
+mod syntax_error;
 #[cfg(test)]
 mod tests;
 mod tree;

@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, StructureStyle};
+use granit_parser::{Event, Parser, ScalarStyle, Span, StructureStyle};
 
 use super::error::{Fault, FaultKind};
 use super::limits::{
     MAX_ALIAS_BYTES, MAX_ALIAS_FACTOR, MAX_DEPTH, MAX_DOCUMENT_BYTES, MAX_NODES, too_large,
 };
-use super::position::{line_end, line_start};
+use super::position::line_end;
 use super::scalar::Tag;
+use super::syntax_error::{syntax_fault, too_deep};
 use super::tree::{Id, Node, ROOT, Shape, Style, Tree};
 
 /// Parses one document. `None` means that it holds nothing but comments.
@@ -352,35 +353,4 @@ fn block_scalar_end(text: &str, header: usize, end: usize, value: &str) -> usize
         return header + lines.strip_suffix('\r').unwrap_or(lines).len();
     }
     line_end(text, header + source.trim_ascii_end().len())
-}
-
-fn too_deep(at: usize) -> Fault {
-    let message = format!("values are nested deeper than the limit of {MAX_DEPTH} levels");
-    Fault::new(FaultKind::Limit, message, at..at)
-}
-
-fn syntax_fault(text: &str, error: &ScanError) -> Fault {
-    let mut at = text.floor_char_boundary(error.marker().byte_offset().unwrap_or(0));
-    // At the end of a document, point at its last line and not at the next document.
-    at = at.min(text.trim_ascii_end().len());
-    let line = &text[line_start(text, at)..line_end(text, at)];
-    let indent = &line[..line.len() - line.trim_ascii_start().len()];
-    let message = match error.kind() {
-        ErrorKind::RecursionLimitExceeded => return too_deep(at),
-        _ if line.starts_with("<<<<<<<") || text.contains("\n<<<<<<< ") => {
-            at = text.find("<<<<<<<").unwrap_or(at);
-            "the text has an unresolved merge conflict".into()
-        }
-        ErrorKind::UnknownAnchor => "the alias has no anchor before it in this document".into(),
-        ErrorKind::MappingValueNotAllowed => "a colon is not allowed here: check the indentation, \
-             or put the value in quotes"
-            .into(),
-        ErrorKind::ExpectedBlockMappingKey => "expected a key: check the indentation".into(),
-        ErrorKind::SimpleKeyExpected => "expected a colon and a space after the key".into(),
-        _ if indent.contains('\t') && !text.trim_ascii_start().starts_with('{') => {
-            "the line is indented with a tab: YAML needs spaces".into()
-        }
-        _ => error.info(),
-    };
-    Fault::new(FaultKind::Syntax, message, at..at)
 }

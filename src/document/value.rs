@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::error::{Fault, FaultKind};
 use super::scalar;
+use super::syntax_error::TEMPLATE;
 use super::tree::{Id, Shape, Style, Tree};
 
 impl Tree<'_> {
@@ -36,10 +37,7 @@ impl Tree<'_> {
         match &self[self.resolve(id)].shape {
             Shape::Scalar { text, style, tag } => scalar::key(text, *style == Style::Plain, *tag)
                 .map_err(|message| self.fault(id, message)),
-            _ if self.text[..self[id].span.start].ends_with('{') => Err(self.fault(
-                id,
-                "a template's {{ }} is not YAML: check the rendered output",
-            )),
+            _ if self.text[..self[id].span.start].ends_with('{') => Err(self.fault(id, TEMPLATE)),
             _ => Err(self.fault(id, "a key must be text, not a mapping or a list")),
         }
     }

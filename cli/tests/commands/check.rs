@@ -221,6 +221,23 @@ fn a_manifest_cannot_command_the_terminal() {
 }
 
 #[test]
+fn no_value_of_a_secret_is_quoted() {
+    let secret = json!({"apiVersion": "v1", "kind": "Secret", "stringData": {"key": "hunter2"}});
+    let cache = json!({"apiVersion": "memcached.c5c3.io/v1", "kind": "Memcached"});
+    let minified = json!({"kind": "List", "items": [secret, cache, secret]}).to_string();
+    for (text, place) in [
+        (
+            "kind: Secret\nstringData:\n  key: hunter2: x\n",
+            "<stdin>:3:15",
+        ),
+        (&minified, "<stdin>:1:"),
+    ] {
+        let output = Sandbox::new().pipe(text, "check -").prints(place).stdout;
+        assert!(!output.contains("hunter2"), "{output}");
+    }
+}
+
+#[test]
 fn a_very_long_line_is_cut_around_the_mark() {
     let spec = format!(
         "{{podAnnotations: {{a: {}}}, replicas: 100}}",

@@ -85,6 +85,16 @@ fn an_error_names_its_cause_and_position() {
             "a: 1\n<<<<<<< HEAD\nb: 1\n",
             "line 2, column 1: the text has an unresolved merge conflict",
         ),
+        ("```yaml\na: 1\n```\n", "line 1, column 1: a Markdown fence"),
+        (
+            "{{- if .Values.a }}\na: 1\n",
+            "line 1, column 1: a template's {{ }}",
+        ),
+        ("// mine\n{\n  \"a\": 1\n}", "JSON has no comments"),
+        (
+            "a:\n  b:\u{a0}1\n  c: 2\n",
+            "line 2, column 5: this is a no-break space",
+        ),
         ("<<: 1", "<< needs a mapping"),
         ("a: !!int b", "not of the type"),
         (&deep, "deeper than the limit of 100"),
