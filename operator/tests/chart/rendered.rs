@@ -1,0 +1,207 @@
+//! What needs no cluster.
+
+use std::fs;
+use std::process::Command;
+
+use memwarden_core::Settings;
+use serde_json::json;
+use testbed::{Output, scratch_dir, tool, workspace};
+
+use crate::{chart, items, of_kind, only, text};
+
+#[test]
+fn helm_finds_no_fault() {
+    let mut lint = Command::new(tool("helm"));
+    lint.env_clear()
+        .env("HOME", scratch_dir())
+        .args(["lint", "--strict"])
+        .arg(workspace().join("chart"));
+    Output::of(&mut lint).assert_success();
+}
+
+#[test]
+fn values_that_cannot_work_are_refused_by_name() {
+    for (values, named) in [
+        (
+            json!({"networkPolicy": {"enabled": true}}),
+            "networkPolicy.apiServer.ipBlocks",
+        ),
+        (
+            json!({"networkPolicy": {"apiServer": {"ipBlocks": ["10.0.0.1"]}}}),
+            "ipBlocks",
+        ),
+        (json!({"networkPolicy": {"engine": "weave"}}), "engine"),
+        (json!({"admission": {"mode": "webhooks"}}), "mode"),
+        (
+            json!({"admission": {"mode": "kubewarden"}}),
+            "admission.kubewarden.module",
+        ),
+        (
+            json!({"admission": {"mode": "gatekeeper"}, "certificates": {"source": "cert-manager"}}),
+            "certificates.caBundle",
+        ),
+        (
+            json!({"certificates": {"source": "secret", "secretName": "own"}}),
+            "certificates.caBundle",
+        ),
+        (
+            json!({"alerts": {"enabled": true}}),
+            "serviceMonitor.enabled",
+        ),
+        (json!({"watchNamespaces": ["a,b"]}), "watchNamespaces"),
+        (json!({"replicas": 2}), "replicas"),
+        (
+            json!({"settings": {"guardrails": {"maxReplica": 3}}}),
+            "maxReplica",
+        ),
+        (
+            json!({"settings": {"rules": {"no-such-rule": "off"}}}),
+            "no-such-rule",
+        ),
+    ] {
+        let output = chart(values.clone()).try_template();
+        assert!(
+            !output.success() && output.stderr.contains(named),
+            "{values}: {}",
+            output.stderr
+        );
+    }
+}
+
+#[test]
+fn watching_namespaces_takes_no_cluster_role() {
+    let objects = chart(json!({"watchNamespaces": ["a", "b"]})).template();
+    assert!(
+        objects
+            .iter()
+            .all(|object| !text(&object["kind"]).starts_with("ClusterRole"))
+    );
+    let roles = of_kind(&objects, "Role");
+    let mut namespaces: Vec<_> = roles
+        .iter()
+        .map(|role| text(&role["metadata"]["namespace"]))
+        .collect();
+    namespaces.sort_unstable();
+    assert_eq!(namespaces, ["a", "b", "memcached-operator-system"]);
+    for webhook in items(&only(&objects, "ValidatingWebhookConfiguration")["webhooks"]) {
+        assert_eq!(
+            webhook["namespaceSelector"]["matchExpressions"][0]["values"],
+            json!(["a", "b"])
+        );
+    }
+}
+
+#[test]
+fn a_change_of_settings_restarts_the_operator() {
+    let template = |settings| {
+        let objects =
+            chart(json!({"admission": {"mode": "none"}, "settings": settings})).template();
+        only(&objects, "Deployment")["spec"]["template"].clone()
+    };
+    assert_eq!(template(json!({})), template(json!({})));
+    assert_ne!(
+        template(json!({})),
+        template(json!({"guardrails": {"requireTls": true}}))
+    );
+}
+
+#[test]
+fn kubewarden_defaults_first_and_applies_the_guardrails_last() {
+    let (rules, guardrails) = (json!({}), json!({"maxReplicas": 3}));
+    let objects = chart(json!({
+        "admission": {"mode": "kubewarden", "kubewarden": {"module": "registry://registry.example/policy:1"}},
+        "settings": {"rules": rules, "guardrails": guardrails},
+    }))
+    .template();
+    let policies = of_kind(&objects, "ClusterAdmissionPolicy");
+    let seen: Vec<_> = policies
+        .iter()
+        .map(|policy| (&policy["spec"]["mutating"], &policy["spec"]["settings"]))
+        .collect();
+    let last = json!({"rules": rules, "guardrails": guardrails, "validateOnly": true});
+    assert_eq!(
+        seen,
+        [
+            (&json!(true), &json!({"rules": rules})),
+            (&json!(false), &last)
+        ]
+    );
+    Settings::from_value(&last).unwrap();
+    let args = &only(&objects, "Deployment")["spec"]["template"]["spec"]["containers"][0]["args"];
+    assert!(items(args).contains(&json!("--enable-webhooks=false")));
+}
+
+#[test]
+fn every_engine_lets_the_operator_reach_the_api_server() {
+    let address = json!({"ipBlocks": ["192.0.2.1/32"], "port": 8443});
+    let cases = [
+        (
+            "kubernetes",
+            &address,
+            json!({"to": [{"ipBlock": {"cidr": "192.0.2.1/32"}}], "ports": [{"protocol": "TCP", "port": 8443}]}),
+        ),
+        (
+            "calico",
+            &json!({}),
+            json!({"action": "Allow", "destination": {"services": {"name": "kubernetes", "namespace": "default"}}}),
+        ),
+        (
+            "cilium",
+            &json!({}),
+            json!({"toEntities": ["kube-apiserver"]}),
+        ),
+        (
+            "clusterNetworkPolicy",
+            &address,
+            json!({
+                "name": "api-server",
+                "action": "Accept",
+                "to": [{"networks": ["192.0.2.1/32"]}],
+                "protocols": [{"tcp": {"destinationPort": {"number": 8443}}}],
+            }),
+        ),
+    ];
+    for (engine, api_server, egress) in cases {
+        let values =
+            json!({"networkPolicy": {"enabled": true, "engine": engine, "apiServer": api_server}});
+        let objects = chart(values).template();
+        let policy = objects
+            .iter()
+            .find(|object| text(&object["kind"]).ends_with("NetworkPolicy"))
+            .unwrap();
+        assert_eq!(policy["spec"]["egress"][0], egress, "{engine}");
+        for port in items(
+            &only(&objects, "Deployment")["spec"]["template"]["spec"]["containers"][0]["ports"],
+        ) {
+            assert!(
+                policy["spec"]["ingress"][0]
+                    .to_string()
+                    .contains(&port["containerPort"].to_string()),
+                "{engine}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_alert_links_to_its_heading_in_the_runbook() {
+    let runbook = fs::read_to_string(workspace().join("docs/runbook.md")).unwrap();
+    let headings: Vec<_> = runbook
+        .lines()
+        .filter_map(|line| line.strip_prefix("## "))
+        .map(str::to_lowercase)
+        .collect();
+    let objects =
+        chart(json!({"serviceMonitor": {"enabled": true}, "alerts": {"enabled": true}})).template();
+    let alerts = items(&only(&objects, "PrometheusRule")["spec"]["groups"][0]["rules"]);
+    assert!(!alerts.is_empty());
+    for alert in alerts {
+        let anchor = text(&alert["annotations"]["runbook_url"])
+            .strip_prefix("docs/runbook.md#")
+            .unwrap();
+        assert!(
+            headings.iter().any(|heading| heading == anchor),
+            "{anchor} is not among {headings:?}"
+        );
+    }
+}
