@@ -92,6 +92,17 @@ impl Resource {
         .await
     }
 
+    pub(crate) async fn create_subresource(
+        &self,
+        key: &Key,
+        subresource: &str,
+        object: &Value,
+    ) -> kube::Result<Value> {
+        let request = self.within(&key.namespace);
+        self.send(request.create_subresource(subresource, &key.name, &as_manager(), body(object)))
+            .await
+    }
+
     /// Fails with a conflict if the object has changed since its resourceVersion.
     pub(crate) async fn replace(&self, object: &Value) -> kube::Result<Value> {
         let key = Key::of(object);
