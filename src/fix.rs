@@ -1,11 +1,12 @@
 //! Remedies as data.
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{Path, Segment};
 
 /// A change that remedies a finding.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Fix {
     /// What it does, as a button would say it.
@@ -18,7 +19,8 @@ pub struct Fix {
 }
 
 /// One change to a resource.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "op", rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Edit {
     /// Sets a value, and creates its parents. An index just past the end of a list appends.

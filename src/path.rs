@@ -2,12 +2,14 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::text;
 
 /// One step of a [`Path`].
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(untagged)]
 pub enum Segment {
     /// A field of an object, or a key of a map.
     Key(String),
@@ -17,7 +19,7 @@ pub enum Segment {
 
 /// The place of a value in a resource. It prints as the API server prints one: `spec.tolerations[0].key`,
 /// or `spec.podLabels[example.com/team]` for a key that isn't a plain word.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Path(Vec<Segment>);
 
 impl Path {
