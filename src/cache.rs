@@ -94,6 +94,12 @@ impl Cache {
         render::build(kind, &self.view(), secret_hash).map_or(Child::Unwanted, Child::Wanted)
     }
 
+    /// For the test that shows that a refused child is really refused. Not part of the interface.
+    #[doc(hidden)]
+    pub fn child_despite_errors(&self, kind: ChildKind) -> Option<Value> {
+        render::build(kind, &self.view(), None)
+    }
+
     fn view(&self) -> View<'_> {
         View::new(&self.object)
     }

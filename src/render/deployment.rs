@@ -109,7 +109,7 @@ pub(crate) fn pod_template(cache: &View, secret_hash: Option<&str>) -> Value {
         "topologySpreadConstraints": spec.at("highAvailability.topologySpreadConstraints").readable(),
         "terminationGracePeriodSeconds": shutdown.and_then(|shutdown| shutdown.get("terminationGracePeriodSeconds").int()),
         "securityContext": spec.at("security.podSecurityContext").readable().and_then(non_empty),
-        "priorityClassName": spec.get("priorityClassName").text().filter(|name| !name.is_empty()),
+        "priorityClassName": spec.get("priorityClassName").raw_text().filter(|name| !name.is_empty()),
     });
     for field in ["nodeSelector", "tolerations", "imagePullSecrets"] {
         pod[field] = spec.get(field).readable().into();
@@ -177,7 +177,11 @@ fn container(cache: &View, name: &str, image: &'static str, resources: &'static 
     json!({
         "name": name,
         "image": cache.spec.at(image).raw_text(),
-        "resources": non_empty(json!({"requests": amounts("requests"), "limits": amounts("limits")})),
+        "resources": non_empty(json!({
+            "requests": amounts("requests"),
+            "limits": amounts("limits"),
+            "claims": cache.spec.at(resources).get("claims").readable(),
+        })),
         "securityContext": cache.spec.at("security.containerSecurityContext").readable(),
     })
 }

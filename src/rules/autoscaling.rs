@@ -176,22 +176,27 @@ fn check_metric<'a>(
                     .offer_to_remove();
             }
             (true, true) => {
-                check_limits(&AUTOSCALING_METRIC, &source, report);
+                for (_, part) in source.entries().filter(|&(key, _)| key != "metric") {
+                    check_limits(&AUTOSCALING_METRIC, &part, report);
+                }
                 check_target(kind, &source.get("target"), report);
                 match kind {
                     "Resource" | "ContainerResource" => {
                         check_resource(cache, kind, &source, wanted, report)
                     }
-                    _ => selectors::check_expressions(
-                        &AUTOSCALING_METRIC,
-                        &source.at("metric.selector"),
-                        report,
-                    ),
+                    _ => check_identifier(&source.get("metric"), report),
                 }
             }
             (false, false) => {}
         }
     }
+}
+
+fn check_identifier(metric: &Node, report: &mut Report) {
+    check_limits(&AUTOSCALING_METRIC, &metric.get("name"), report);
+    // The API server doesn't look at the selector. The autoscaler fails on it later.
+    check_limits(&AUTOSCALING_BLIND, &metric.get("selector"), report);
+    selectors::check_expressions(&AUTOSCALING_BLIND, &metric.get("selector"), report);
 }
 
 fn check_target(kind: &str, target: &Node, report: &mut Report) {

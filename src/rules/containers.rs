@@ -4,7 +4,6 @@ use quantity_parser::Quantity;
 
 use super::shape::check_limits;
 use super::{Report, rules};
-use crate::memcached::MIB;
 use crate::schema::Node;
 use crate::syntax::names;
 use crate::text;
@@ -51,18 +50,6 @@ pub(super) fn check(cache: &View, report: &mut Report) {
     };
     check_limits(&IMAGE, &monitoring.get("exporterImage"), report);
     check_resources(&monitoring.get("exporterResources"), report);
-    // A limit of zero is no limit.
-    let limit = monitoring.at("exporterResources.limits.memory");
-    if limit
-        .quantity()
-        .is_some_and(|limit| (1..MIB).contains(&limit.value()))
-    {
-        report.invalid(
-            &RESOURCE_AMOUNT,
-            &limit,
-            "no process starts in less than 1Mi; mebibytes are written Mi",
-        );
-    }
 }
 
 fn check_resources(resources: &Node, report: &mut Report) {
@@ -246,11 +233,6 @@ mod tests {
             "{enabled: true, exporterImage: ''}",
             &IMAGE,
             ".exporterImage",
-        );
-        monitoring.finds(
-            "{enabled: true, exporterResources: {limits: {memory: 64m}}}",
-            &RESOURCE_AMOUNT,
-            ".exporterResources.limits.memory",
         );
         monitoring.fixes(
             "{enabled: true, exporterImage: 'a:1 '}",

@@ -223,6 +223,22 @@ fn check_extstore(cache: &View, report: &mut Report) {
         );
     }
 
+    let order_matters = server.version < Version::EXT_OPTIONS_IN_ANY_ORDER;
+    let mut after_path = server
+        .settings
+        .iter()
+        .skip_while(|setting| setting.name != "ext_path");
+    if let Some(late) = after_path
+        .find(|setting| setting.name == "ext_page_size")
+        .filter(|_| order_matters)
+    {
+        let detail = format!(
+            "in memcached {}, ext_page_size must come before ext_path",
+            server.version
+        );
+        conflict(cache, &[Some(late)], &detail, report);
+    }
+
     let fewest = i64::from(server.version >= Version::EXT_PATH_NEEDS_A_PAGE);
     for setting in server.all("ext_path") {
         let Some(value) = setting.text() else {
@@ -295,6 +311,17 @@ mod tests {
             "[1]",
         );
         tls.finds("ssl_ciphers=strong", &ARGUMENT_VALUE, "[1]");
+    }
+
+    #[test]
+    fn old_releases_want_the_page_size_first() {
+        let old = trial("{image: 'memcached:1.6.18', memcached: {extraArgs: $}}", AT);
+        old.accepts("[-oext_page_size=16, '-oext_path=/tmp/a:1g']");
+        old.finds(
+            "['-oext_path=/tmp/a:1g', -oext_page_size=16]",
+            &ARGUMENT_CONFLICT,
+            "[1]",
+        );
     }
 
     #[test]

@@ -26,6 +26,22 @@ rules! {
 }
 
 pub(super) fn check(cache: &View, report: &mut Report) {
+    check_server(cache, report);
+    if cache.server.features.exporter {
+        // A limit of zero is no limit.
+        let field = cache.spec.at("monitoring.exporterResources.limits.memory");
+        if field
+            .quantity()
+            .is_some_and(|limit| (1..MIB).contains(&limit.value()))
+        {
+            let finding =
+                report.invalid(&MEMORY_LIMIT, &field, "no process starts in less than 1Mi");
+            finding.help("Raise the limit. Mebibytes are written Mi.".to_owned());
+        }
+    }
+}
+
+fn check_server(cache: &View, report: &mut Report) {
     let field = cache.spec.at("resources.limits.memory");
     let Some((limit, budget)) = field
         .quantity()
@@ -97,6 +113,16 @@ mod tests {
             "Raise the limit to 1153Mi, or lower maxMemoryMB."
         );
         limit.accepts("1153Mi");
+    }
+
+    #[test]
+    fn the_exporter_needs_memory_too() {
+        let limit = trial(
+            "{monitoring: {enabled: true, exporterResources: {limits: {memory: $}}}}",
+            "spec.monitoring.exporterResources.limits.memory",
+        );
+        limit.accepts("64Mi");
+        limit.finds("64m", &MEMORY_LIMIT, "");
     }
 
     #[test]
