@@ -78,7 +78,6 @@ pub struct Diagnostic {
     #[serde(skip)]
     pub range: Range<usize>,
     /// Remedies that [`edit`](super::edit) can apply.
-    #[serde(skip)]
     pub fixes: Vec<Fix>,
 }
 

@@ -102,6 +102,17 @@ fn json_has_one_result_for_each_resource_in_input_order() {
 }
 
 #[test]
+fn json_gives_fixes_as_data() {
+    let outcome = Sandbox::new().pipe(&manifest("a", "{Replicas: 2}"), "check -o json -");
+    let fix = &outcome.each("findings")[0][0]["fixes"][0];
+    let rename = json!({"op": "rename", "path": ["spec", "Replicas"], "to": "replicas"});
+    assert_eq!(
+        (&fix["safe"], &fix["edits"]),
+        (&json!(true), &json!([rename]))
+    );
+}
+
+#[test]
 fn many_documents_keep_their_order_and_lines() {
     let names: Vec<_> = (0..2000).map(|number| format!("cache-{number}")).collect();
     let stream: String = names
