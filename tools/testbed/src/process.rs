@@ -1,8 +1,9 @@
 //! Child processes and temporary files that never outlive this process.
 
 use std::fmt;
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -23,7 +24,12 @@ struct Reaper {
 }
 
 static REAPER: LazyLock<Reaper> = LazyLock::new(|| {
-    let root = tempfile::Builder::new().prefix("testbed-").tempdir();
+    // It will hold an administrator's token.
+    let private = Permissions::from_mode(0o700);
+    let root = tempfile::Builder::new()
+        .prefix("testbed-")
+        .permissions(private)
+        .tempdir();
     let root = root.expect("create a temporary folder").keep();
     let shell = |script: &str, stdin: Stdio, stdout: Stdio| {
         Command::new("sh")
