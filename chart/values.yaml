@@ -1,4 +1,4 @@
-# The prefix of every object's name. Change it to install the chart twice in one cluster.
+# The prefix of every object's name. A second release needs another, and another namespace.
 fullnameOverride: memcached-operator
 
 image:
@@ -42,7 +42,7 @@ admission:
 certificates:
   # helm: made at installation and kept on upgrades. cert-manager: issued by it. secret: your own.
   source: helm
-  # For cert-manager: {name, kind}. Empty means a self-signed Issuer.
+  # For cert-manager: {name, kind}. Empty means an authority of the chart's own.
   issuerRef: {}
   # For secret: a kubernetes.io/tls Secret for NAME-webhook-service.NAMESPACE.svc.
   secretName: ""

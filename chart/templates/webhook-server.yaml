@@ -33,14 +33,28 @@ spec:
   issuerRef:
     {{- toYaml . | nindent 4 }}
   {{- else }}
-  issuerRef:
-    kind: Issuer
-    name: {{ include "memwarden.name" . }}-selfsigned-issuer
-  # The certificate is its own authority. With the same key, the renewed one still vouches for the
-  # old, which the pods serve until the kubelet refreshes their volume.
-  privateKey:
-    rotationPolicy: Never
+  issuerRef: {kind: Issuer, name: {{ include "memwarden.name" . }}-authority}
+---
+# A self-signed serving certificate would change the caBundle at each renewal, a minute before the
+# kubelet hands it to the pods. An authority of its own outlasts renewals.
+apiVersion: cert-manager.io/v1
+kind: Issuer
+metadata:
+  {{- include "memwarden.metadata" (list . "authority") | nindent 2 }}
+spec:
+  ca:
+    secretName: {{ include "memwarden.name" . }}-authority
+---
+apiVersion: cert-manager.io/v1
+kind: Certificate
+metadata:
+  {{- include "memwarden.metadata" (list . "authority") | nindent 2 }}
+spec:
   isCA: true
+  commonName: memwarden
+  duration: 87600h
+  secretName: {{ include "memwarden.name" . }}-authority
+  issuerRef: {kind: Issuer, name: {{ include "memwarden.name" . }}-selfsigned-issuer}
 ---
 apiVersion: cert-manager.io/v1
 kind: Issuer

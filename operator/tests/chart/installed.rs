@@ -44,7 +44,7 @@ fn the_api_server_accepts_each_mode_and_finds_the_pod_restricted() {
         (json!({"crds": {"install": true}}), &[]),
         (
             json!({"certificates": {"source": "cert-manager"}}),
-            &["Certificate", "Issuer"],
+            &["Certificate", "Certificate", "Issuer", "Issuer"],
         ),
         (json!({"certificates": own_secret}), &[]),
         (
