@@ -49,7 +49,9 @@ pub(crate) fn describe(error: &kube::Error) -> String {
                 root_cause(error)
             )
         }
-        RustlsTls(_) => "the kubeconfig's certificates or key are not usable".into(),
+        RustlsTls(_) | InferKubeconfig(_) => {
+            "the kubeconfig's certificates or key are not usable".into()
+        }
         _ => "the request could not be made".into(),
     }
 }

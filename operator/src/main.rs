@@ -86,9 +86,7 @@ fn run(flags: Flags) -> Result<()> {
 
 fn read_settings(path: &Path) -> Result<Settings> {
     let (text, _) = document::decode(fs::read(path)?)?;
-    Ok(Settings::from_value(
-        &document::read(&text)?.pop().unwrap_or_default(),
-    )?)
+    Ok(document::settings(&text)?)
 }
 
 /// Catches SIGTERM and SIGINT from now on, and resolves at the first of them.

@@ -91,12 +91,16 @@ impl Pair {
         let key = PrivateKeyDer::from_pem_slice(&self.key)
             .map_err(|_| anyhow!("tls.key is not a PEM private key"))?;
 
-        let mut config =
-            ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
-                .with_safe_default_protocol_versions()?
-                .with_no_client_auth()
-                .with_single_cert(chain, key)
-                .context("tls.crt and tls.key are not a usable pair")?;
+        #[allow(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but the client links it too"
+        )]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let mut config = ServerConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()?
+            .with_no_client_auth()
+            .with_single_cert(chain, key)
+            .context("tls.crt and tls.key are not a usable pair")?;
         config.alpn_protocols = vec![b"http/1.1".to_vec()];
         if http2 {
             config.alpn_protocols.insert(0, b"h2".to_vec());
