@@ -605,3 +605,54 @@ fn replacements_that_keep_failing_back_off_until_one_lasts() {
     world.silence(1, 900);
     assert_eq!(world.due(961), ["fourth"]);
 }
+
+/// The operator doesn't poll, so a deadline that the decision forgets is never met.
+#[test]
+fn nothing_changes_before_the_next_recheck() {
+    let mut random = fastrand::Rng::with_seed(8);
+    for case in 0..50 {
+        let max_unhealthy = random.usize(1..=4);
+        let mut world = World::new(
+            4,
+            json!({"maxUnhealthy": max_unhealthy, "podStartupTimeout": "90s"}),
+        );
+        let mut now = 0;
+        for step in 0..12 {
+            let node = random.usize(1..=4);
+            match random.u8(..4) {
+                0 => world.silence(node, now),
+                1 => world.set_node(node, condition("Ready", "True", now)),
+                _ if world.pods.len() < 5 => {
+                    world.add_pod(
+                        &format!("new-{step}"),
+                        node,
+                        now,
+                        ["True", "False"][random.usize(..2)],
+                    );
+                }
+                _ => world
+                    .pods
+                    .retain(|_, pod| pod["metadata"]["deletionTimestamp"].is_null()),
+            }
+            let mut decision = world.decide(now);
+            while let Some(pod) = decision.evictions.first() {
+                let [expected, healthy, _] = world.counts();
+                assert!(expected - healthy <= max_unhealthy as u64, "case {case}");
+                if random.bool() {
+                    world.history.refused(pod, "the budget", at(now));
+                } else {
+                    world.history.evicted(pod, at(now));
+                    world.pod(pod.name())["metadata"]["deletionTimestamp"] = stamp(now + 30).into();
+                }
+                decision = world.decide(now);
+            }
+            now += decision
+                .recheck_after
+                .map_or(100_000, |pause| pause.as_secs().cast_signed());
+            let quiet = world.decide(now - 1);
+            let is_quiet =
+                quiet.status.is_none() && quiet.events.is_empty() && quiet.evictions.is_empty();
+            assert!(is_quiet, "case {case}, step {step}: {quiet:?}");
+        }
+    }
+}
