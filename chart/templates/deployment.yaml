@@ -80,6 +80,12 @@ spec:
             httpGet: {path: /readyz, port: probes}
             periodSeconds: 5
             timeoutSeconds: 5
+          {{- if and $ports.webhook (semverCompare ">=1.30-0" .Capabilities.KubeVersion.Version) }}
+          # Keeps the webhooks answering until the pod has left their Service.
+          lifecycle:
+            preStop:
+              sleep: {seconds: 5}
+          {{- end }}
           terminationMessagePolicy: FallbackToLogsOnError
           resources:
             {{- toYaml .Values.resources | nindent 12 }}
