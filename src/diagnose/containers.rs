@@ -34,7 +34,7 @@ pub(super) struct Trouble {
 enum Fault {
     NotPulled(String),
     NotCreated(String),
-    Exits(i64),
+    Exits(Option<i64>),
     Killed {
         limit: Option<Quantity>,
         at: Option<Timestamp>,
@@ -84,9 +84,12 @@ impl Fault {
             }
             _ => {}
         }
+        let backs_off = waiting["reason"] == "CrashLoopBackOff";
         let end = [&status["state"], &status["lastState"]]
             .into_iter()
-            .find_map(|state| state.get("terminated"))?;
+            .find_map(|state| state.get("terminated"))
+            // The kubelet forgets how a container ended once it has been garbage-collected.
+            .or(backs_off.then_some(&Value::Null))?;
         let ready = status["ready"] == true;
         let finished = time(&end["finishedAt"]);
         let run = finished.zip(time(&end["startedAt"]));
@@ -102,9 +105,7 @@ impl Fault {
             // The node restarted under it.
             "Unknown" | "ContainerStatusUnknown" => None,
             "StartError" => Some(Self::NotCreated(said(end))),
-            _ if is_short || waiting["reason"] == "CrashLoopBackOff" => {
-                Some(Self::Exits(end["exitCode"].as_i64()?))
-            }
+            _ if is_short || backs_off => Some(Self::Exits(end["exitCode"].as_i64())),
             _ => None,
         }
     }
@@ -183,7 +184,7 @@ fn report(cache: &Cache, trouble: &Trouble, out: &mut Collector) {
             };
             (
                 format!("Container {container} ({image}) exits soon after it starts."),
-                format!("Its exit code was {code}."),
+                code.map_or(String::new(), |code| format!("Its exit code was {code}.")),
                 format!("{remedy} Its log gives the cause: {log}"),
             )
         }

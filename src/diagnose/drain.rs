@@ -60,6 +60,7 @@ impl Snapshot<'_> {
 
 pub(super) fn examine(snapshot: &Snapshot, out: &mut Collector) {
     let mut cordoned = BTreeSet::new();
+    let mut has_unread = false;
     let mut stuck = BTreeMap::<_, Vec<_>>::new();
     for pod in snapshot.own_pods() {
         let is_held = snapshot.budget_holds(pod);
@@ -72,6 +73,10 @@ pub(super) fn examine(snapshot: &Snapshot, out: &mut Collector) {
         };
         out.recheck_after(NODE_POLL);
         let Some(node) = snapshot.nodes.get(name) else {
+            has_unread |= is_held;
+            if !is_held {
+                out.keep_published(Reason::PodStuckTerminating, &format!("Node {name} "));
+            }
             continue;
         };
         if let Some(deadline) = pod.deadline {
@@ -88,6 +93,8 @@ pub(super) fn examine(snapshot: &Snapshot, out: &mut Collector) {
     }
     if !cordoned.is_empty() {
         drain_blocked(snapshot, &cordoned, out);
+    } else if has_unread {
+        out.keep_published(Reason::DrainBlocked, "");
     }
     for ((node, state), pods) in stuck {
         let word = shell_word(node);

@@ -70,7 +70,12 @@ fn style(color: AnsiColor) -> Style {
 }
 
 fn conclusion(report: &Report, namespace: Option<&str>) -> String {
+    let is_ready =
+        |cache: &Summary| cache.replicas.is_some() && cache.ready_replicas >= cache.replicas;
     let mut text = match (report.problems.len(), report.unchecked.len()) {
+        (0, 0) if !report.caches.iter().all(is_ready) => {
+            "No cause was found, but not every cache is ready yet.".to_owned()
+        }
         (0, 0) => "No problems found.".to_owned(),
         (problems, 0) => format!("{} found.", count(problems, "problem")),
         (0, gaps) => format!(

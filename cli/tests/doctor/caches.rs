@@ -1,9 +1,12 @@
 //! One cache: its pods, its children and its clients.
 
 use serde_json::json;
-use testbed::{Container, eventually};
+use testbed::{Chart, Container, eventually};
 
-use crate::{BED, Case, alone, assert_has, beside_others, doctor, object, snippet};
+use crate::{
+    BED, Case, OPERATOR_NAMESPACE, alone, assert_has, beside_others, doctor, follow, object,
+    snippet, text,
+};
 
 #[test]
 fn a_healthy_cache_has_only_a_note() {
@@ -82,7 +85,7 @@ fn name_conflict() {
         "cache",
         &json!({"metadata": {"ownerReferences": null}}),
     );
-    crate::follow(&case.sees("NameConflict", "A Service named cache"));
+    follow(&case.sees("NameConflict", "A Service named cache"));
     case.is_well();
 }
 
@@ -137,4 +140,34 @@ fn client_blocked_at_either_end() {
     eventually("the client to be let through", || {
         case.run(&[]).stdout.contains("let the client connect")
     });
+}
+
+#[test]
+fn invalid_spec_is_judged_by_the_operator_s_settings() {
+    let _turn = alone();
+    let (case, home) = (Case::new("invalid"), BED.cluster.within(OPERATOR_NAMESPACE));
+    case.deploy("resources: {limits: {memory: 64Mi}}");
+    case.sees("InvalidSpec", "spec.resources.limits.memory");
+    case.deploy("resources: {limits: {memory: 96Mi}}");
+    case.is_well();
+
+    let strict = Chart::new().values(json!({"settings": {"rules": {"memory-headroom": "error"}}}));
+    let settings = strict
+        .template()
+        .into_iter()
+        .find(|object| object["kind"] == "ConfigMap");
+    let settings = home.create(&settings.unwrap());
+    case.sees("InvalidSpec", "96Mi");
+    home.delete("ConfigMap", text(&settings["metadata"]["name"]));
+}
+
+#[test]
+fn a_cache_that_is_not_ready_is_never_called_well() {
+    let _turn = beside_others();
+    let case = Case::new("unready");
+    BED.cluster
+        .kubelet()
+        .script(case.api.name(), |_, _| Container::Unready);
+    case.deploy("{}");
+    assert_has(&case.run(&[]).stdout, "not every cache is ready");
 }

@@ -10,6 +10,7 @@ use yasna::Tag;
 use yasna::tags::TAG_UTCTIME;
 
 const RSA: &[u64] = &[1, 2, 840, 113549, 1, 1, 1];
+const RSA_PSS: &[u64] = &[1, 2, 840, 113549, 1, 1, 10];
 const ELLIPTIC_CURVE: &[u64] = &[1, 2, 840, 10045, 2, 1];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +47,7 @@ impl Certificate {
         };
         let (algorithm, key) = (identifier(algorithm)?, bits(key)?);
         let identity = match &algorithm[..] {
-            RSA => sequence(&key)?.into_iter().next(),
+            RSA | RSA_PSS => sequence(&key)?.into_iter().next(),
             ELLIPTIC_CURVE => x_of(&key),
             _ => None,
         };
@@ -71,7 +72,7 @@ impl Certificate {
 
 /// The certificates in PEM text, or none if one of them is damaged.
 pub(in crate::diagnose) fn chain(text: &[u8]) -> Vec<Certificate> {
-    let blocks = pem::parse_many(text).unwrap_or_default();
+    let blocks = blocks(text);
     let blocks = blocks
         .iter()
         .filter(|block| block.tag().ends_with("CERTIFICATE"));
@@ -83,7 +84,7 @@ pub(in crate::diagnose) fn chain(text: &[u8]) -> Vec<Certificate> {
 
 /// The public half of the first private key in PEM text, unless it is encrypted or damaged.
 pub(super) fn key(text: &[u8]) -> Option<PublicKey> {
-    let blocks = pem::parse_many(text).ok()?;
+    let blocks = blocks(text);
     let block = blocks.iter().find(|b| b.tag().ends_with("PRIVATE KEY"))?;
     let (algorithm, der) = match block.tag() {
         "RSA PRIVATE KEY" => (RSA.to_vec(), block.contents().to_vec()),
@@ -98,7 +99,7 @@ pub(super) fn key(text: &[u8]) -> Option<PublicKey> {
         _ => return None,
     };
     let identity = match &algorithm[..] {
-        RSA => Some(sequence(&der)?.into_iter().nth(1)?),
+        RSA | RSA_PSS => Some(sequence(&der)?.into_iter().nth(1)?),
         ELLIPTIC_CURVE => sequence(&der)?
             .iter()
             .find(|field| tag(field) == Some(Tag::context(1)))
@@ -110,6 +111,15 @@ pub(super) fn key(text: &[u8]) -> Option<PublicKey> {
         algorithm,
         identity,
     })
+}
+
+/// OpenSSL is stricter than the parser about text that YAML has folded or indented.
+fn blocks(text: &[u8]) -> Vec<pem::Pem> {
+    let mut lines = text.split(|byte| *byte == b'\n');
+    if !lines.any(|line| line.starts_with(b"-----END ")) {
+        return Vec::new();
+    }
+    pem::parse_many(text).unwrap_or_default()
 }
 
 /// A sequence's members, each still encoded. Bytes after it are ignored, as OpenSSL ignores them.

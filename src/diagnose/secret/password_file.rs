@@ -6,8 +6,8 @@ use crate::Cache;
 const MAX_USERS: usize = 8;
 /// memcached reads a line and its newline into a buffer of 256 bytes, with a NUL at the end.
 const MAX_LINE: usize = 254;
-/// The first release known to read a last line without a newline. Older ones are also known to
-/// turn away passwords that are empty or have a space.
+/// Older releases read one byte too few of a file with one line, and turn away passwords that are
+/// empty or have a space.
 const TOLERANT_RELEASE: [u16; 3] = [1, 6, 32];
 
 /// The first mistake that every release trips over, and the first that only old ones do.
@@ -27,6 +27,7 @@ enum Mistake {
     BadUser(usize),
     TooManyUsers,
     NoFinalNewline,
+    LoneCrlf,
     BadPassword(usize),
 }
 
@@ -65,6 +66,8 @@ impl PasswordFile {
             file.always.get_or_insert(Mistake::TooManyUsers);
         } else if lines.len() == 1 && !content.ends_with(b"\n") {
             file.when_old.get_or_insert(Mistake::NoFinalNewline);
+        } else if lines.len() == 1 && content.ends_with(b"\r\n") {
+            file.when_old = Some(Mistake::LoneCrlf);
         }
         file.always = fatal.or(file.always);
         file
@@ -103,6 +106,10 @@ impl PasswordFile {
                     .to_owned(),
                 "End the line with a newline, or use a newer image.",
             ),
+            Mistake::LoneCrlf => (
+                "is one line that ends in CRLF, so this old memcached refuses to start".to_owned(),
+                "End the line with a plain newline, or use a newer image.",
+            ),
             Mistake::BadPassword(line) => (
                 format!(
                     "has a password on line {line} that is empty or has a space, which this old \
@@ -113,7 +120,7 @@ impl PasswordFile {
         };
         let fatal = matches!(
             mistake,
-            Mistake::Empty | Mistake::NotPlainText | Mistake::NoColon(_)
+            Mistake::Empty | Mistake::NotPlainText | Mistake::NoColon(_) | Mistake::LoneCrlf
         );
         Some(Flaw { text, fix, fatal })
     }

@@ -10,8 +10,13 @@ use crate::diagnose::text::controller_of;
 use crate::diagnose::{Conflict, Node, Pod, Secret, Snapshot, diagnose};
 use crate::{Cache, Child, ChildKind, Settings};
 
-pub(super) fn examine(visit: &mut Visit, object: &Value, client: Option<&Value>) {
-    let cache = Cache::new(object, &Settings::default());
+pub(super) fn examine(
+    visit: &mut Visit,
+    object: &Value,
+    settings: &Settings,
+    client: Option<&Value>,
+) {
+    let cache = Cache::new(object, settings);
     let mut snapshot = Snapshot::new(&cache);
     let mut service_monitor = None;
     if wants_service_monitor(&cache) {

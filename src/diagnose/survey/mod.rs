@@ -119,7 +119,8 @@ impl Survey {
         for object in caches {
             visit.subject = Some(Subject::of(object));
             operator::examine_coverage(visit, &operators, namespace_of(object));
-            cache::examine(visit, object, client);
+            let settings = operator::settings(visit, &operators, namespace_of(object));
+            cache::examine(visit, object, &settings, client);
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ use crate::diagnose::Reason;
 use crate::diagnose::text::{
     and_list, condition, find, items, name_of, namespace_of, shell_word, string, time,
 };
+use crate::{Settings, document};
 
 pub(super) const LEASE: &str = "d4f3c8a2.c5c3.io";
 const USUAL_NAMESPACE: &str = "memcached-operator-system";
@@ -110,6 +111,26 @@ impl<'a> Operator<'a> {
         }
     }
 
+    /// Its settings, if a ConfigMap holds them as in the chart.
+    fn settings(self, visit: &mut Visit) -> Option<Settings> {
+        let (folder, file) = self.flag("settings")?.rsplit_once('/')?;
+        let mount = find(&self.container()["volumeMounts"], "mountPath", folder);
+        let volume = find(
+            &self.template()["spec"]["volumes"],
+            "name",
+            mount["name"].as_str()?,
+        );
+        let name = volume["configMap"]["name"].as_str()?;
+        let query = Resource("v1", "configmaps").get(Some(namespace_of(self.0)), name);
+        let files = &visit.read(query, "the operator's settings").found()?["data"];
+        document::settings(files[file].as_str()?).ok()
+    }
+
+    fn watches(self, namespace: &str) -> bool {
+        let watched = self.watched();
+        watched.is_empty() || watched.contains(namespace)
+    }
+
     fn reference(self) -> String {
         let (name, namespace) = (name_of(self.0), namespace_of(self.0));
         format!(
@@ -189,6 +210,17 @@ pub(super) fn examine(
     }
 }
 
+/// What counts as an error in this namespace. The administrator may have changed that.
+pub(super) fn settings(visit: &mut Visit, operators: &Operators, namespace: &str) -> Settings {
+    let mut responsible = operators
+        .deployments
+        .iter()
+        .filter(|o| o.watches(namespace));
+    responsible
+        .find_map(|operator| operator.settings(visit))
+        .unwrap_or_default()
+}
+
 /// Whether one of the running operators looks at this namespace.
 pub(super) fn examine_coverage(visit: &mut Visit, operators: &Operators, namespace: &str) {
     let ready: Vec<_> = operators
@@ -196,8 +228,7 @@ pub(super) fn examine_coverage(visit: &mut Visit, operators: &Operators, namespa
         .iter()
         .filter(|o| o.is_ready())
         .collect();
-    let skips = |o: &&Operator| !o.watched().is_empty() && !o.watched().contains(namespace);
-    if operators.is_exhaustive && !ready.is_empty() && ready.iter().all(skips) {
+    if operators.is_exhaustive && !ready.is_empty() && !ready.iter().any(|o| o.watches(namespace)) {
         let watched: BTreeSet<_> = ready.iter().flat_map(|o| o.watched()).collect();
         visit.problem(
             Reason::OperatorNotRunning,

@@ -85,6 +85,7 @@ fn a_containers_history_tells_a_fault_from_a_restart() {
     );
     for (status, expected) in [
         (waiting("ContainerCreating", ""), None),
+        (waiting("CrashLoopBackOff", ""), Some("InvalidArguments")),
         (waiting("InvalidImageName", ""), Some("ImagePullFailed")),
         (
             waiting("CreateContainerConfigError", ""),
@@ -338,6 +339,15 @@ fn a_drain_is_blocked_only_by_what_it_would_wait_for() {
         );
         assert_eq!(snapshot.nodes_to_read().contains("a"), is_read);
         assert_eq!(diagnosis.recheck_after.is_some(), is_read);
+
+        let published = json!(diagnosis.problems);
+        snapshot.published = &published;
+        snapshot.nodes.clear();
+        assert_eq!(
+            diagnose(&snapshot, NOW).problems,
+            diagnosis.problems,
+            "unread"
+        );
     }
 }
 

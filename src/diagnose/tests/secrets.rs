@@ -94,6 +94,10 @@ fn a_key_is_compared_with_its_certificate() {
         text("EC PRIVATE KEY", ec(&[4, 7, 8])),
     ]
     .concat();
+    let folded = rsa_certificate
+        .iter()
+        .map(|&byte| if byte == b'\n' { b' ' } else { byte });
+    let folded = folded.collect();
     let leaf_last = [&ec_certificate[..], &rsa_certificate].concat();
     for (certificate, key, flaw) in [
         (&rsa_certificate, text("RSA PRIVATE KEY", rsa(33)), None),
@@ -114,6 +118,7 @@ fn a_key_is_compared_with_its_certificate() {
             Some("no unencrypted"),
         ),
         (&rsa_certificate, Vec::new(), Some("no unencrypted")),
+        (&folded, pkcs8(RSA, &rsa(33)), Some("no certificate")),
         (&leaf_last, pkcs8(RSA, &rsa(33)), Some("doesn't match")),
         (&ec_certificate, with_parameters, None),
         (&ec_certificate, pkcs8(EC, &ec(&[2, 7])), None),
@@ -212,7 +217,7 @@ fn judge_sasl(image: &str, file: Option<&str>, pods: &[Pod], published: &Value) 
 
 #[test]
 fn some_password_files_fail_only_on_an_old_memcached() {
-    for file in ["app:hunter2", "app:hunter 2\n", "app:\n"] {
+    for file in ["app:hunter2", "app:hunter2\r\n", "app:hunter 2\n", "app:\n"] {
         let old = judge_sasl("memcached:1.6.18", Some(file), &[], &Value::Null);
         assert_eq!(reasons(&old), ["SecretInvalid"], "{file}");
         assert!(!format!("{old:?}").contains("hunter"));
