@@ -6,8 +6,8 @@ use crate::Cache;
 const MAX_USERS: usize = 8;
 /// memcached reads a line and its newline into a buffer of 256 bytes, with a NUL at the end.
 const MAX_LINE: usize = 254;
-/// Older releases read one byte too few of a file with one line, and turn away passwords that are
-/// empty or have a space.
+/// Older releases read one byte too few of a file with one line, and turn away an empty name or
+/// password, and a password with a space.
 const TOLERANT_RELEASE: [u16; 3] = [1, 6, 32];
 
 /// The first mistake that every release trips over, and the first that only old ones do.
@@ -24,11 +24,11 @@ enum Mistake {
     NotPlainText,
     NoColon(usize),
     TooLong(usize),
-    BadUser(usize),
+    SpaceInUser(usize),
     TooManyUsers,
     NoFinalNewline,
     LoneCrlf,
-    BadPassword(usize),
+    OddLogin(usize),
 }
 
 impl PasswordFile {
@@ -49,10 +49,11 @@ impl PasswordFile {
             // One byte too many only loses the lines that follow.
             if line.len() > MAX_LINE + usize::from(number == lines.len()) {
                 file.always.get_or_insert(Mistake::TooLong(number));
-            } else if user.is_empty() || user.contains(&b' ') {
-                file.always.get_or_insert(Mistake::BadUser(number));
-            } else if matches!(password, b"" | b"\r") || password.contains(&b' ') {
-                file.when_old.get_or_insert(Mistake::BadPassword(number));
+            } else if user.contains(&b' ') {
+                file.always.get_or_insert(Mistake::SpaceInUser(number));
+            } else if user.is_empty() || matches!(password, b"" | b"\r") || password.contains(&b' ')
+            {
+                file.when_old.get_or_insert(Mistake::OddLogin(number));
             }
         }
         if content.is_empty() {
@@ -92,8 +93,8 @@ impl PasswordFile {
                 format!("has more than {MAX_LINE} bytes on line {line}, so memcached loses users"),
                 "Shorten that password.",
             ),
-            Mistake::BadUser(line) => (
-                format!("has a user name on line {line} that is empty or has a space"),
+            Mistake::SpaceInUser(line) => (
+                format!("has a space in the user name on line {line}, so that user can't log in"),
                 "Use a name without spaces, and leave out comments.",
             ),
             Mistake::TooManyUsers => (
@@ -110,12 +111,12 @@ impl PasswordFile {
                 "is one line that ends in CRLF, so this old memcached refuses to start".to_owned(),
                 "End the line with a plain newline, or use a newer image.",
             ),
-            Mistake::BadPassword(line) => (
+            Mistake::OddLogin(line) => (
                 format!(
-                    "has a password on line {line} that is empty or has a space, which this old \
+                    "has an empty field or a space on line {line}, which this old \
                      memcached never accepts"
                 ),
-                "Choose a password without spaces.",
+                "Give each user a name, and a password without spaces.",
             ),
         };
         let fatal = matches!(
