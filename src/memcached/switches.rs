@@ -37,8 +37,7 @@ use Takes::{
 const INT_MAX: i64 = i32::MAX as i64;
 const ANY_INT: Takes = Int(i64::MIN, INT_MAX);
 const POSITIVE: Takes = Int(1, INT_MAX);
-const UNSIGNED: Takes = StrictInt(0, u32::MAX as i64);
-const COUNT: Takes = StrictInt(1, u32::MAX as i64);
+const UNSIGNED: Takes = StrictInt(0, i64::MAX);
 
 const fn flag(short: char, name: &'static str, takes: Takes) -> Switch {
     Switch {
@@ -206,7 +205,9 @@ impl Takes {
             Nothing | Anything => Ok(""),
             Int(min, max) | OptionalInt(min, max) => in_range(Some(c::atoi(value)), min, max),
             StrictInt(min, max) => in_range(c::strict_int(value), min, max),
-            ChunkSize if version < Version::CHUNK_IN_KIB => COUNT.read(value, version),
+            ChunkSize if version < Version::CHUNK_IN_KIB => {
+                StrictInt(64, INT_MAX).read(value, version)
+            }
             ChunkSize => StrictInt(1, 1024)
                 .read(value, version)
                 .map_err(|range| range + ", in KiB"),

@@ -19,6 +19,7 @@ impl Version {
     pub(crate) const LISTENER_TLS_MODES: Version = Version([1, 6, 30]);
     pub(crate) const TRIMS_VALUES: Version = Version([1, 6, 32]);
     pub(crate) const EXT_OPTIONS_IN_ANY_ORDER: Version = Version([1, 6, 40]);
+    pub(crate) const WORKER_LOGBUF_STANDS_ALONE: Version = Version([1, 6, 40]);
 
     /// A floating or unreadable tag means the newest that we know.
     pub(crate) fn of_tag(tag: Option<&str>) -> Version {

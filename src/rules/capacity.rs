@@ -160,66 +160,81 @@ fn check_hash_table(cache: &View, report: &mut Report) {
     }
 }
 
+const MOST_SLAB_CLASSES: usize = 62;
+
 fn check_slabs(cache: &View, report: &mut Report) {
-    const MOST_CLASSES: i64 = 63;
-    const ITEM_HEADER: i64 = 48;
     let server = &cache.server;
-    let (explicit, prealloc) = (server.last("slab_sizes"), server.last("enable-largepages"));
-    if explicit.is_none() && prealloc.is_none() {
+    // A missing `break` made old releases take that option's value for the slab sizes as well.
+    let falls_through = server.version < Version::WORKER_LOGBUF_STANDS_ALONE;
+    let lists = |setting: &&Setting| {
+        setting.name == "slab_sizes" || (falls_through && setting.name == "worker_logbuf_size")
+    };
+    let explicit = server.settings.iter().rfind(lists);
+    let preallocation = server
+        .last("enable-largepages")
+        .or(server.last("memory-file"));
+    if explicit.is_none() && preallocation.is_none() {
         return;
     }
+
     let (smallest, chunk) = (
         server.int("slab-min-size").unwrap_or(48),
         server.chunk_size().0,
     );
-    let classes = if let Some(list) = explicit.and_then(Setting::text) {
-        let sizes: Vec<_> = list
-            .split('-')
-            .filter(|size| !size.is_empty())
-            .map(|size| strict_int(size).unwrap_or(0))
-            .collect();
-        let fit = sizes
-            .iter()
-            .all(|&size| (smallest.max(9)..=chunk).contains(&size));
-        if !fit
-            || sizes
-                .windows(2)
-                .any(|pair| pair[1] <= pair[0].saturating_add(8))
-            || sizes.len() as i64 >= MOST_CLASSES
-        {
-            let detail = format!(
-                "slab_sizes takes up to 62 sizes from {smallest} to {chunk}, each more than 8 above the last"
-            );
-            return conflict(cache, &[explicit], &detail, report);
-        }
-        sizes.len() as i64 + 1
-    } else {
-        let factor = server
-            .last("slab-growth-factor")
-            .and_then(Setting::text)
-            .map_or(1.25, atof);
-        let next =
-            |&size: &i64| Some((((size + 7) / 8 * 8) as f64 * factor).min(MIB as f64) as i64);
-        let sizes = std::iter::successors(Some(ITEM_HEADER + smallest), next)
-            .take(MOST_CLASSES as usize - 1);
-        sizes
-            .take_while(|&size| (size as f64) < chunk as f64 / factor)
-            .count() as i64
-            + 1
+    let classes = match explicit.and_then(|setting| Some((setting, setting.text()?))) {
+        None => grown_classes(server, smallest, chunk),
+        Some((setting, list)) => match listed_classes(list, smallest, chunk) {
+            Some(classes) => classes,
+            None => {
+                let detail = format!(
+                    "memcached {} reads {} as up to {MOST_SLAB_CLASSES} slab sizes from {smallest} to {chunk}, each more than 8 above the last",
+                    server.version,
+                    setting.label()
+                );
+                return conflict(cache, &[explicit], &detail, report);
+            }
+        },
     };
-    if prealloc.is_some()
-        && !server.has("memory-file")
-        && server
+    // One more class holds the chunks of large items.
+    let needed = classes as i64 + 1;
+    if let Some(flag) = preallocation.filter(|_| {
+        server
             .int("memory-limit")
-            .is_some_and(|memory| memory < classes)
-    {
-        conflict(
-            cache,
-            &[prealloc],
-            &format!("-L needs a cache of {classes} MiB, one for each slab class"),
-            report,
+            .is_some_and(|memory| memory < needed)
+    }) {
+        let detail = format!(
+            "{} needs a cache of {needed} MiB, one for each slab class",
+            flag.label()
         );
+        conflict(cache, &[preallocation], &detail, report);
     }
+}
+
+/// The number of sizes in `100-200-400`, if memcached takes them.
+fn listed_classes(list: &str, smallest: i64, chunk: i64) -> Option<usize> {
+    let (mut last, mut count) = (0, 0);
+    for size in list.split('-').filter(|size| !size.is_empty()) {
+        last = strict_int(size).filter(|size| (smallest.max(last + 9)..=chunk).contains(size))?;
+        count += 1;
+    }
+    (count <= MOST_SLAB_CLASSES).then_some(count)
+}
+
+/// The number of sizes that the growth factor yields.
+fn grown_classes(server: &Server, smallest: i64, chunk: i64) -> usize {
+    const ITEM_HEADER: i64 = 48;
+    let factor = server
+        .last("slab-growth-factor")
+        .and_then(Setting::text)
+        .map_or(1.25, atof);
+    let next = |&size: &i64| {
+        let aligned = (size + 7) / 8 * 8;
+        Some((aligned as f64 * factor).min(MIB as f64) as i64)
+    };
+    let sizes = std::iter::successors(Some(ITEM_HEADER + smallest), next).take(MOST_SLAB_CLASSES);
+    sizes
+        .take_while(|&size| (size as f64) < chunk as f64 / factor)
+        .count()
 }
 
 #[cfg(test)]
@@ -277,6 +292,17 @@ mod tests {
 
     #[test]
     fn slabs_and_the_hash_table_must_fit() {
+        NEW.accepts("{extraArgs: [-oworker_logbuf_size=32]}");
+        OLD.finds(
+            "{extraArgs: [-oworker_logbuf_size=32]}",
+            &ARGUMENT_CONFLICT,
+            ".extraArgs[0]",
+        );
+        NEW.finds(
+            "{maxMemoryMB: 16, extraArgs: [-e/dev/shm/a]}",
+            &ARGUMENT_CONFLICT,
+            ".extraArgs[0]",
+        );
         NEW.accepts("{maxMemoryMB: 39, extraArgs: [-L, -o, hashpower=13]}");
         for option in [
             "hashpower=12",

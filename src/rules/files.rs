@@ -104,6 +104,14 @@ fn check_tls(cache: &View, report: &mut Report) {
             report,
         );
     }
+    if server.int("ssl_wbuf_size") == Some(0) {
+        conflict(
+            cache,
+            &[server.last("ssl_wbuf_size")],
+            "TLS can't answer without a write buffer",
+            report,
+        );
+    }
     let ciphers = server.last("ssl_ciphers");
     if ciphers
         .and_then(Setting::text)
@@ -310,6 +318,7 @@ mod tests {
             &ARGUMENT_FILE,
             "[1]",
         );
+        tls.finds("ssl_wbuf_size=0", &ARGUMENT_CONFLICT, "[1]");
         tls.finds("ssl_ciphers=strong", &ARGUMENT_VALUE, "[1]");
     }
 

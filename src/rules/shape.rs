@@ -158,7 +158,9 @@ fn check_limit(rule: &'static Rule, node: &Node, report: &mut Report) {
 fn wrong_type(node: &Node, value: &Value, report: &mut Report) {
     let expected = match node.shape().form {
         Form::Bool => "true or false",
-        Form::Int32 | Form::Int64 if value.as_f64().is_some_and(|number| number.fract() == 0.0) => {
+        Form::Int32 | Form::Int64 | Form::IntOrText
+            if value.as_f64().is_some_and(|number| number.fract() == 0.0) =>
+        {
             "a smaller integer"
         }
         Form::Int32 | Form::Int64 => "an integer",

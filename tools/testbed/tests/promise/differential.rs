@@ -30,6 +30,8 @@ fn judge(error: &Finding) -> Judge {
         "autoscaling-behavior" if says("tolerance") => Judge::Absent,
         // The standard labels replace these before the API server sees them.
         "labels-and-annotations" if says("[app.kubernetes.io/") => Judge::Absent,
+        // A count beyond 32 bits fits the schema, and is left out of the budget that would refuse it.
+        "wrong-type" if says("podDisruptionBudget") && says("smaller") => Judge::Absent,
         "root-user" if says("runAsNonRoot") || says("capabilities") => Judge::Absent,
         // The test's memcached has no read-only root, and its /tmp isn't the image's.
         "argument-file" if says("must be directly in") && !says("/nowhere") => Judge::Absent,
