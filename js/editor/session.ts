@@ -1,0 +1,243 @@
+import * as core from "./core";
+import { assign } from "./form/assign";
+import type { FormActions } from "./form/model";
+import { type Path, pathKey, valueAt } from "./json";
+import { FIRST_TEXT, isPreset, type Preset } from "./presets";
+import { copy, readFile } from "./work/files";
+import { decodeLink, encodeLink } from "./work/link";
+import { loadWork, saveWork } from "./work/storage";
+import { sameWork, type Work } from "./work/work";
+import { YamlBuffer } from "./yaml/buffer";
+import { spotAt } from "./yaml/cursor";
+
+export interface Notice {
+  text: string;
+  /** A problem stays until it is dismissed. */
+  problem?: boolean;
+  action?: { label: string; run(): void };
+}
+
+/** The editor's state and everything that can be done to it. The components only draw it. */
+export class Session {
+  readonly buffer: YamlBuffer;
+  settings: string;
+  /** Whether the core can be called. */
+  loaded = false;
+  /** Undefined until the core has examined the present text; `failure` then says why, unless it is loading. */
+  inspection?: core.Inspection;
+  failure?: string;
+  /** The index of the result that the form and the tabs show. */
+  selected = 0;
+  /** The selected resource or, while its YAML is broken, its last readable state. */
+  resource?: core.Resource;
+  /** The field under the YAML's cursor. */
+  followed?: Path;
+  notice?: Notice;
+  onUpdate = () => {};
+
+  private saving = true;
+  /** The work that the address bar's link holds. */
+  private linked?: Work;
+  /** Keystrokes in a field all edit the text as it was before the first, so emptying it midway loses nothing. */
+  private typing?: { field: string; before: string; after: string };
+
+  constructor() {
+    const { text, settings } = loadWork("work") ?? { text: FIRST_TEXT, settings: "" };
+    this.settings = settings;
+    this.buffer = new YamlBuffer(text);
+    this.buffer.onChange = () => this.changed();
+    this.buffer.onCursor = (position) => this.followCursor(position);
+  }
+
+  get work(): Work {
+    return { text: this.buffer.file, settings: this.settings };
+  }
+
+  get stale(): boolean {
+    return this.resource !== this.inspection?.results[this.selected];
+  }
+
+  async start(): Promise<void> {
+    try {
+      await core.load();
+      if (!this.loaded) this.buffer.enableAssistance();
+      this.loaded = true;
+      this.examine();
+    } catch (error) {
+      this.failure = `The WebAssembly module did not load: ${core.messageOf(error)}`;
+      this.onUpdate();
+    }
+  }
+
+  tell(notice?: Notice): void {
+    this.notice = notice;
+    this.onUpdate();
+  }
+
+  select(index: number): void {
+    this.selected = index;
+    const result = this.inspection?.results[index];
+    this.resource = core.isResource(result) ? result : undefined;
+    this.onUpdate();
+  }
+
+  readonly form: FormActions = {
+    assign: (path, value, keep) =>
+      this.attempt(() => {
+        this.buffer.write(assign(this.buffer.text, this.selected, path, value, keep));
+        this.form.visit(path);
+      }),
+    type: (path, value, keep) =>
+      this.attempt(() => {
+        const field = pathKey([this.selected, ...path]);
+        const run = this.typing?.field === field && this.typing.after === this.buffer.text ? this.typing : undefined;
+        const before = run?.before ?? this.buffer.text;
+        this.typing = { field, before, after: assign(before, this.selected, path, value, keep) };
+        this.buffer.write(this.typing.after, run ? "more-typing" : "typing");
+        this.form.visit(path);
+      }),
+    applyFix: (fix) => this.applyFix(this.selected, fix),
+    visit: (path) => {
+      this.followed = undefined;
+      const range = core.locate(this.buffer.text, this.selected, path);
+      if (range) this.buffer.follow(range);
+      this.onUpdate();
+    },
+  };
+
+  applyFix(index: number, fix: core.Fix): void {
+    this.attempt(() => this.rewrite(core.edit(this.buffer.text, index, fix.edits), `Applied: ${fix.title}`));
+  }
+
+  fixAll(): void {
+    this.attempt(() => this.rewrite(core.fixAll(this.buffer.text, this.settings), "Applied the safe fixes."));
+  }
+
+  setSettings(settings: string): void {
+    this.settings = settings;
+    this.changed();
+  }
+
+  /** In a file of many documents, a preset changes only the selected resource, or is added at the end. */
+  usePreset({ name, text }: Preset): void {
+    const { results = [], skipped = 0 } = this.inspection ?? {};
+    const current = this.buffer.text;
+    if (results.length + skipped <= 1 || isPreset(current)) {
+      this.replace({ text, settings: this.settings }, `Loaded the ${name} preset.`);
+      return;
+    }
+    const model = core.read(text).at(-1);
+    if (this.stale || valueAt(model, ["kind"]) !== this.resource?.kind) {
+      this.rewrite(`${current.replace(/\n?$/, "\n")}---\n${text}`, `Added the ${name} preset at the end.`);
+      this.select((this.inspection?.results.length ?? 1) - 1);
+      return;
+    }
+    const edit: core.Edit = { op: "set", path: ["spec"], value: valueAt(model, ["spec"]) ?? {} };
+    this.attempt(() => this.rewrite(core.edit(current, this.selected, [edit]), `Gave this resource the ${name} spec.`));
+  }
+
+  async openFile(file: File): Promise<void> {
+    try {
+      this.replace({ text: await readFile(file), settings: this.settings }, `Opened ${file.name}.`);
+    } catch (error) {
+      this.tell({ text: core.messageOf(error), problem: true });
+    }
+  }
+
+  async openLink(): Promise<void> {
+    if (location.hash.length <= 1) return;
+    try {
+      const { text, settings } = await decodeLink(location.hash.slice(1));
+      const work = { text, settings: settings || this.settings };
+      const withSettings = work.settings === this.settings ? "" : ", with its policy settings";
+      this.linked = undefined;
+      if (!sameWork(work, this.work)) this.replace(work, `Opened a shared link${withSettings}.`);
+      this.linked = this.work;
+    } catch (error) {
+      this.linked = this.work;
+      this.tell({ text: `${core.messageOf(error)} Your own work is unchanged.`, problem: true });
+    }
+  }
+
+  async share(): Promise<void> {
+    const { work } = this;
+    history.replaceState(null, "", `#${await encodeLink(work)}`);
+    this.linked = work;
+    const where = (await copy(location.href)) ? "Link copied." : "The link is in the address bar.";
+    const others = this.inspection?.skipped ? " Its other documents, any Secret included, are in it too." : "";
+    this.tell({ text: `${where} It holds the whole manifest${work.settings ? " and the settings" : ""}.${others}` });
+  }
+
+  /** Puts other work in place of the present one, which can be had back even after a reload. */
+  replace(work: Work, message: string): void {
+    const previous = this.work;
+    if (previous.text.trim() !== "" && !isPreset(previous.text)) saveWork("previous", previous);
+    this.settings = work.settings;
+    this.selected = 0;
+    this.resource = undefined;
+    this.buffer.open(work.text);
+    this.changed();
+    this.tell({ text: message, action: { label: "Undo", run: () => this.replace(previous, "Restored your work.") } });
+  }
+
+  private rewrite(text: string, message: string): void {
+    this.buffer.write(text);
+    this.tell({ text: message, action: { label: "Undo", run: this.buffer.undo } });
+  }
+
+  private attempt(change: () => void): void {
+    try {
+      change();
+    } catch (error) {
+      this.tell({ text: `The manifest was left as it is: ${core.messageOf(error)}`, problem: true });
+    }
+  }
+
+  private changed(): void {
+    // "Undo" would no longer undo what the notice names.
+    if (this.notice?.action) this.notice = undefined;
+    if (this.linked && !sameWork(this.linked, this.work)) {
+      this.linked = undefined;
+      history.replaceState(null, "", location.pathname + location.search);
+    }
+    const saved = saveWork("work", this.work);
+    if (this.saving && !saved) {
+      this.notice = { text: "This browser won't store your work. Download it before you leave.", problem: true };
+    }
+    this.saving = saved;
+    this.examine();
+  }
+
+  private examine(): void {
+    if (this.loaded) {
+      try {
+        this.inspection = core.inspect(this.buffer.text, this.settings);
+        this.failure = undefined;
+      } catch (error) {
+        this.inspection = undefined;
+        this.failure = `The manifest could not be checked: ${core.messageOf(error)}`;
+      }
+      const results = this.inspection?.results ?? [];
+      this.selected = Math.max(Math.min(this.selected, results.length - 1), 0);
+      const result = results[this.selected];
+      if (!result || core.isResource(result)) this.resource = result;
+      this.buffer.showFindings(results, (index, fix) => this.applyFix(index, fix));
+    }
+    this.onUpdate();
+  }
+
+  private followCursor(position: number): void {
+    if (!this.inspection) return;
+    const { text } = this.buffer;
+    const line = this.buffer.lineAt(position);
+    const index = this.inspection.results.findIndex((result) => result.line <= line && line <= result.endLine);
+    if (index >= 0 && index !== this.selected) this.select(index);
+    // The line's first word is its key, wherever on the line the cursor is.
+    const start = position === 0 ? 0 : text.lastIndexOf("\n", position - 1) + 1;
+    const lead = /^[ -]*["']?\w+/.exec(text.slice(start, start + 400))?.[0];
+    const path = index >= 0 && lead ? spotAt(text, start + lead.length)?.path : undefined;
+    if (pathKey(path ?? []) === pathKey(this.followed ?? [])) return;
+    this.followed = path;
+    this.onUpdate();
+  }
+}
