@@ -1,9 +1,12 @@
 //! Secrets that are missing, incomplete or unusable.
 
-use serde_json::{Value, json};
-use testbed::{Authority, Identity, yaml};
+use std::fs;
+use std::process::Command;
 
-use crate::{Case, assert_has};
+use serde_json::{Value, json};
+use testbed::{Authority, Identity, Output, scratch_dir, tool, yaml};
+
+use crate::{BED, Case, assert_has};
 
 fn store(case: &Case, data: Value) {
     case.api
@@ -24,8 +27,17 @@ fn a_password_file_from_missing_to_right() {
         "--from-file=password-file",
     );
     create_empty(&case);
-    case.sees("SecretKeyMissing", "lacks password-file");
-    store(&case, json!({"password-file": "app:hunter2\nhunter3\n"}));
+    let fix = case.sees("SecretKeyMissing", "lacks password-file").fix;
+    let folder = scratch_dir();
+    fs::write(folder.join("password-file"), "app:hunter2\nhunter3\n").unwrap();
+    let mut shell = Command::new("/bin/sh");
+    shell
+        .current_dir(folder)
+        .args(["-c", fix.split_once(": ").unwrap().1]);
+    shell
+        .env("PATH", tool("kubectl").parent().unwrap())
+        .env("HOME", scratch_dir());
+    Output::of(shell.env("KUBECONFIG", BED.cluster.admin().path())).assert_success();
     case.sees("SecretInvalid", "line 2");
     let published = json!([case.api.get("Memcached", "cache"), case.api.events("cache")]);
     assert!(!published.to_string().contains("hunter"));

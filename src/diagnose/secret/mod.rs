@@ -163,7 +163,8 @@ fn certificate_flaw(found: Result<Validity, Unreadable>, out: &mut Collector) ->
     let Ok(Validity { from, until }) = found else {
         return Some(Flaw {
             text: "holds no certificate in PEM form".to_owned(),
-            fix: "Store the certificate as PEM text with its line breaks, and take care not to base64-encode it twice.",
+            fix: "Store the certificate as PEM text with its line breaks, and \
+                  take care not to base64-encode it twice.",
             fatal: true,
         });
     };

@@ -232,8 +232,14 @@ pub(super) fn examine_coverage(visit: &mut Visit, operators: &Operators, namespa
         let watched: BTreeSet<_> = ready.iter().flat_map(|o| o.watched()).collect();
         visit.problem(
             Reason::OperatorNotRunning,
-            format!("No running operator watches namespace {namespace}, only {}.", and_list(watched)),
-            format!("Add {namespace} to the chart's watchNamespaces, which sets --watch-namespaces and grants the rights."),
+            format!(
+                "No running operator watches namespace {namespace}, only {}.",
+                and_list(watched)
+            ),
+            format!(
+                "Add {namespace} to the chart's watchNamespaces, which sets \
+                 --watch-namespaces and grants the rights."
+            ),
         );
     }
 }
