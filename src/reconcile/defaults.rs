@@ -133,7 +133,11 @@ fn autoscaler(spec: &mut Value) {
     fill(behavior, json!({"scaleUp": {}, "scaleDown": {}}));
     fill(
         &mut behavior["scaleUp"],
-        json!({"stabilizationWindowSeconds": 0, "selectPolicy": "Max", "policies": [four_pods, doubling]}),
+        json!({
+            "stabilizationWindowSeconds": 0,
+            "selectPolicy": "Max",
+            "policies": [four_pods, doubling],
+        }),
     );
     fill(
         &mut behavior["scaleDown"],

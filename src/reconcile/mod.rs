@@ -21,10 +21,13 @@ use crate::{Cache, Child, ChildKind};
 
 /// What to do about one child.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Step {
+    /// Create this object.
     Create(Value),
     /// Replace the live object with this one, which has its resourceVersion.
     Update(Value),
+    /// Delete the live object, which the resource owns and no longer wants.
     Delete,
     /// It is as wanted.
     Keep,
@@ -46,7 +49,7 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     /// Pods start only behind their network policy, and an autoscaler goes before its count is reset.
-    pub const ORDER: [ChildKind; 6] = [
+    pub const ORDER: &'static [ChildKind] = &[
         ChildKind::NetworkPolicy,
         ChildKind::HorizontalPodAutoscaler,
         ChildKind::Service,
@@ -92,6 +95,7 @@ impl<'a> Plan<'a> {
         !observed.is_null() && *observed != self.resource["metadata"]["generation"]
     }
 
+    /// What to do about the child of this kind, given all that has been observed.
     pub fn step(&self, kind: ChildKind) -> Step {
         let hash = self
             .secrets

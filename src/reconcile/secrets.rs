@@ -22,7 +22,8 @@ pub struct Secrets {
 }
 
 impl Secrets {
-    /// Takes the Secrets by name: `None` for one that doesn't exist, no entry for one that couldn't be read.
+    /// Takes the Secrets by name: `None` for one that doesn't exist, no entry for one that
+    /// couldn't be read.
     pub fn new(read: &BTreeMap<String, Option<SecretData>>) -> Self {
         let verdicts = read
             .iter()
@@ -43,7 +44,8 @@ impl Secrets {
     ) -> Option<&'a str> {
         let are_usable = || {
             cache.secrets().iter().all(|wanted| {
-                matches!(self.verdicts.get(&*wanted.name), Some(Some(secret)) if secret.is_usable(cache, wanted, now))
+                let found = self.verdicts.get(&wanted.name).and_then(Option::as_ref);
+                found.is_some_and(|secret| secret.is_usable(cache, wanted, now))
             })
         };
         match deployment {
@@ -58,7 +60,7 @@ impl Secrets {
         cache
             .secrets()
             .iter()
-            .all(|wanted| self.verdicts.contains_key(&*wanted.name))
+            .all(|wanted| self.verdicts.contains_key(&wanted.name))
     }
 
     pub(super) fn verdicts(&self) -> impl Iterator<Item = (&str, Option<&Secret>)> {

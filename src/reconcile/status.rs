@@ -38,6 +38,7 @@ impl Plan<'_> {
         }
     }
 
+    /// How many of them are ready.
     pub fn ready_replicas(&self) -> i64 {
         self.count("readyReplicas")
     }

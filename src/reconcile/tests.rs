@@ -66,8 +66,10 @@ impl World {
     }
 }
 
-fn secrets(read: &[(&str, Option<&[(&str, &str)]>)]) -> Secrets {
-    let data = |pairs: &[(&str, &str)]| {
+type Pairs<'a> = &'a [(&'a str, &'a str)];
+
+fn secrets(read: &[(&str, Option<Pairs>)]) -> Secrets {
+    let data = |pairs: Pairs| {
         pairs
             .iter()
             .map(|(key, value)| (key.to_string(), ByteString(value.as_bytes().to_vec())))
@@ -85,13 +87,23 @@ fn with_login() -> Value {
     json!({"security": {"sasl": {"enabled": true, "credentialsSecretRef": {"name": "login"}}}})
 }
 
+fn autoscaled() -> Value {
+    json!({
+        "autoscaling": {"enabled": true, "maxReplicas": 9},
+        "resources": {"requests": {"cpu": "1"}},
+    })
+}
+
 fn login(file: &str) -> Secrets {
     secrets(&[("login", Some(&[("password-file", file)]))])
 }
 
 #[test]
 fn only_what_the_resource_controls_is_touched() {
-    let budget = json!({"replicas": 2, "highAvailability": {"podDisruptionBudget": {"enabled": true, "maxUnavailable": 1}}});
+    let budget = json!({
+        "replicas": 2,
+        "highAvailability": {"podDisruptionBudget": {"enabled": true, "maxUnavailable": 1}},
+    });
     for (owners, if_wanted, if_unwanted) in [
         (
             json!([{"uid": "1", "controller": true}]),
@@ -151,6 +163,16 @@ fn scaling_sends_the_live_template_and_metadata_back_untouched() {
     assert_eq!(update["spec"]["replicas"], 3);
     assert_eq!(update["spec"]["template"], live["spec"]["template"]);
     assert_eq!(update["metadata"], live["metadata"]);
+}
+
+#[test]
+fn an_autoscaled_count_is_left_alone_unless_it_is_zero() {
+    for (count, expected) in [(4, Some(&json!(4))), (0, None)] {
+        let mut world = World::new(json!({"replicas": count}));
+        world.create(Deployment);
+        world.resource["spec"] = autoscaled();
+        assert_eq!(world.update(Deployment)["spec"].get("replicas"), expected);
+    }
 }
 
 #[test]
@@ -253,7 +275,6 @@ fn an_unreadable_secret_neither_starts_a_cache_nor_changes_its_status() {
 
 #[test]
 fn conditions_follow_the_replica_counts() {
-    let autoscaled = json!({"autoscaling": {"enabled": true, "maxReplicas": 9}, "resources": {"requests": {"cpu": "1"}}});
     let of = |replicas: i32| json!({"replicas": replicas});
     // The counts are total, updated and ready.
     for (spec, counts, expected) in [
@@ -293,7 +314,7 @@ fn conditions_follow_the_replica_counts() {
             "Unavailable ProgressingComplete NotDegraded MemcachedNotReady",
         ),
         (
-            autoscaled,
+            autoscaled(),
             Some([5, 5, 5]),
             "Available ProgressingComplete NotDegraded MemcachedReady",
         ),

@@ -112,10 +112,11 @@ impl Event {
         let regarding = self.regarding.parse();
         let name = cut(regarding["name"].as_str().unwrap_or_default(), LONGEST_NAME)
             .trim_end_matches(['.', '-']);
+        let name = format!("{name}.{:x}", self.at.as_nanosecond());
         json!({
             "apiVersion": "events.k8s.io/v1",
             "kind": "Event",
-            "metadata": {"namespace": regarding["namespace"], "name": format!("{name}.{:x}", self.at.as_nanosecond())},
+            "metadata": {"namespace": regarding["namespace"], "name": name},
             "regarding": regarding,
             "type": self.kind,
             "reason": self.reason,

@@ -111,7 +111,7 @@ struct Controller {
     context: Context,
     caches: Store<Json>,
     /// In the order in which they are written.
-    children: [(ChildKind, Store<Json>); Plan::ORDER.len()],
+    children: Vec<(ChildKind, Store<Json>)>,
     pods: Store<Pod>,
     secrets: SecretReader,
     nodes: NodeReader,
@@ -126,7 +126,7 @@ impl Controller {
         let watch = |api_version: &str, plural| {
             Watch::new(Resource::new(&context.client, api_version, plural))
         };
-        let children = Plan::ORDER.map(|kind| {
+        let children = Plan::ORDER.iter().map(|&kind| {
             let watch =
                 watch(kind.api_version(), kind.plural()).labelled(&[NAME_LABEL, MANAGED_BY_LABEL]);
             let watch = if kind == ChildKind::ServiceMonitor {
@@ -142,7 +142,7 @@ impl Controller {
                 &scopes,
                 keep_resource,
             ),
-            children,
+            children: children.collect(),
             pods: Store::new(
                 watch("v1", "pods").labelled(&[NAME_LABEL, MANAGED_BY_LABEL]),
                 &scopes,

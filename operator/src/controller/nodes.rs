@@ -35,7 +35,7 @@ impl NodeReader {
             .borrow_mut()
             .retain(|_, (at, _)| at.elapsed() < FRESH_FOR);
         if let Some((_, answer)) = self.answers.borrow().get(name) {
-            return answer.clone();
+            return *answer;
         }
         // With namespaced RBAC alone this is always forbidden, and the diagnosis does without.
         let answer = match self.api.get(&Key::new("", name)).await {
@@ -47,7 +47,7 @@ impl NodeReader {
         };
         self.answers
             .borrow_mut()
-            .insert(name.to_owned(), (Instant::now(), answer.clone()));
+            .insert(name.to_owned(), (Instant::now(), answer));
         answer
     }
 }

@@ -49,7 +49,9 @@ impl Queue {
                 running.push(async move { (job(&key).await, key) });
             }
             tokio::select! {
-                Some((next, key)) = running.next() => self.state.borrow_mut().finish(key, next, Instant::now()),
+                Some((next, key)) = running.next() => {
+                    self.state.borrow_mut().finish(key, next, Instant::now());
+                }
                 () = self.added.notified() => {}
                 () = sleep_until(alarm.unwrap_or_else(Instant::now)), if alarm.is_some() => {}
             }

@@ -17,7 +17,8 @@ use crate::failure::Failure;
 
 const RECHECK_CLASH_AFTER: Duration = Duration::from_secs(5);
 
-/// What one pass leaves for the next. It only saves requests and repeated events, so a restart may lose it.
+/// What one pass leaves for the next. It only saves requests and repeated events, so it is safe to
+/// lose in a restart.
 #[derive(Default)]
 pub(super) struct Memory {
     uid: Value,
@@ -93,7 +94,8 @@ impl Controller {
                 .await
             {
                 let failure = Failure::api(verb, kind.name(), &error);
-                if matches!(status_code(&error), Some(400 | 403 | 413 | 422)) {
+                // These last until someone acts. A 500 is how a broken admission webhook shows.
+                if matches!(status_code(&error), Some(400 | 403 | 413 | 422 | 500)) {
                     refusals.push(failure.to_string());
                 }
                 failures.push(failure);
@@ -140,12 +142,7 @@ impl Controller {
         let mut snapshot = plan.snapshot();
         snapshot.pods = pods.iter().collect();
         snapshot.service_monitor_served = Some(self.store(ChildKind::ServiceMonitor).is_served());
-        let names: Vec<String> = snapshot
-            .nodes_to_read()
-            .into_iter()
-            .map(Into::into)
-            .collect();
-        for name in names {
+        for name in snapshot.nodes_to_read() {
             if let Some(node) = self.nodes.read(&name).await {
                 snapshot.nodes.insert(name, node);
             }

@@ -117,7 +117,7 @@ impl Watch {
                     sleep(LOOK_FOR_KIND_EVERY).await;
                     continue;
                 }
-                // The server no longer has our version (410), or doesn't have it yet, after a restore (504).
+                // Our version is too old for the server (410), or after a restore too new (504).
                 Some(410 | 504) => version = None,
                 _ => {}
             }

@@ -76,7 +76,12 @@ fn objects_stored_under_another_crd_stall_nothing() {
     let cluster = Cluster::builder().without_crds().audit().start();
     // It takes any spec. Like the Go operator's, it has no place for `status.problems`.
     let anything = json!({"x-kubernetes-preserve-unknown-fields": true});
-    let status = json!({"conditions": anything, "observedGeneration": anything, "readyReplicas": anything, "serverList": anything});
+    let status = json!({
+        "conditions": anything,
+        "observedGeneration": anything,
+        "readyReplicas": anything,
+        "serverList": anything,
+    });
     let mut crd = stand_in_crd(
         "memcached.c5c3.io/v1beta1",
         "Memcached",
@@ -85,7 +90,10 @@ fn objects_stored_under_another_crd_stall_nothing() {
     );
     let version = &mut crd["spec"]["versions"][0];
     version["subresources"] = json!({"status": {}});
-    version["schema"]["openAPIV3Schema"] = json!({"type": "object", "properties": {"spec": anything, "status": {"type": "object", "properties": status}}});
+    version["schema"]["openAPIV3Schema"] = json!({
+        "type": "object",
+        "properties": {"spec": anything, "status": {"type": "object", "properties": status}},
+    });
     cluster.install_crd(&crd);
 
     let shop = cluster.namespace("shop");
@@ -130,7 +138,7 @@ fn objects_stored_under_another_crd_stall_nothing() {
         });
     }
 
-    // The second cache is queued behind the first, which has had its turn by the time that one has a status.
+    // Once a later cache has a status, the nudged one has had its turn too.
     shop.patch(
         "Memcached",
         "text",

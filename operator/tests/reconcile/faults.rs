@@ -35,7 +35,10 @@ fn an_error_blocks_only_the_children_that_it_would_break() {
     assert_eq!(stage.child("ServiceMonitor"), monitor);
 
     let template = stage.template();
-    let cache = stage.change(json!({"resources": {"limits": {"memory": "64Mi"}}, "service": {"annotations": {"a": "b"}}}));
+    let cache = stage.change(json!({
+        "resources": {"limits": {"memory": "64Mi"}},
+        "service": {"annotations": {"a": "b"}},
+    }));
     assert!(
         degraded_message(&cache).contains("spec.resources.limits.memory"),
         "{cache}"
@@ -54,7 +57,11 @@ fn an_error_blocks_only_the_children_that_it_would_break() {
 #[test]
 fn no_cache_starts_while_its_network_policy_is_blocked() {
     let stage = Stage::new("unfenced");
-    let sources = |cidr| json!({"security": {"networkPolicy": {"enabled": true, "allowedSources": [{"ipBlock": {"cidr": cidr}}]}}});
+    let sources = |cidr| {
+        json!({
+            "security": {"networkPolicy": {"enabled": true, "allowedSources": [{"ipBlock": {"cidr": cidr}}]}},
+        })
+    };
     stage.create(&memcached("cache", sources("10.0.0.0/33")));
     stage.degraded("InvalidSpec");
     assert_eq!(stage.try_get("Deployment", "cache"), None);
@@ -69,7 +76,10 @@ fn no_cache_starts_while_its_network_policy_is_blocked() {
 fn objects_of_others_are_neither_taken_over_nor_deleted() {
     let stage = Stage::new("clash");
     let service = stage.create(&json!({
-        "apiVersion": "v1", "kind": "Service", "metadata": {"name": "cache"}, "spec": {"ports": [{"port": 80}]},
+        "apiVersion": "v1",
+        "kind": "Service",
+        "metadata": {"name": "cache"},
+        "spec": {"ports": [{"port": 80}]},
     }));
     let labels = memwarden_core::resource::selector("cache");
     let look_alike = stage.create(&json!({
@@ -100,7 +110,10 @@ fn objects_of_others_are_neither_taken_over_nor_deleted() {
 fn a_refused_child_is_reported_and_tried_again() {
     let stage = Stage::new("refused");
     stage.create(&json!({
-        "apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "none"}, "spec": {"hard": {"services": "0"}},
+        "apiVersion": "v1",
+        "kind": "ResourceQuota",
+        "metadata": {"name": "none"},
+        "spec": {"hard": {"services": "0"}},
     }));
     stage.wait_for("ResourceQuota", "none", |quota| {
         quota["status"]["used"]["services"] == "0"

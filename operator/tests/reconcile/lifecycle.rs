@@ -125,13 +125,18 @@ fn features() -> Vec<(Value, &'static str, &'static str, Value)> {
             json!(["sleep", "10"]),
         ),
         (
-            json!({"monitoring": {"enabled": true, "serviceMonitor": {"additionalLabels": {"release": "main"}}}}),
+            json!({
+                "monitoring": {"enabled": true, "serviceMonitor": {"additionalLabels": {"release": "main"}}},
+            }),
             "ServiceMonitor",
             "/metadata/labels/release",
             json!("main"),
         ),
         (
-            json!({"autoscaling": {"enabled": true, "maxReplicas": 4}, "resources": {"requests": {"cpu": "100m"}}}),
+            json!({
+                "autoscaling": {"enabled": true, "maxReplicas": 4},
+                "resources": {"requests": {"cpu": "100m"}},
+            }),
             "HorizontalPodAutoscaler",
             "/spec/maxReplicas",
             json!(4),
@@ -216,7 +221,11 @@ fn the_corrections_to_tls_and_the_version_label_reach_the_pods() {
     stage.create(&certificate());
     let mut mutual = tls();
     mutual["enableClientCert"] = json!(true);
-    stage.run(json!({"image": "registry.test:5000/memcached", "monitoring": {"enabled": true}, "security": {"tls": mutual}}));
+    stage.run(json!({
+        "image": "registry.test:5000/memcached",
+        "monitoring": {"enabled": true},
+        "security": {"tls": mutual},
+    }));
 
     let pod = stage.list("Pod", "").remove(0);
     assert_eq!(
@@ -262,6 +271,8 @@ fn the_autoscaler_owns_the_count_from_the_moment_it_is_enabled() {
 
     stage.change(json!({"replicas": 2, "autoscaling": null}));
     assert_eq!(replicas(), 2);
+    stage.patch("Deployment", "cache", &json!({"spec": {"replicas": 5}}));
+    eventually("the count to be repaired", || replicas() == 2);
 }
 
 #[test]
@@ -276,6 +287,7 @@ fn nothing_is_written_while_nothing_changes() {
     spec["security"]["networkPolicy"]["allowedSources"] =
         json!([{"namespaceSelector": {"matchLabels": {}}}]);
     stage.run(spec);
+    stage.reconcile_again();
     let creates = stage
         .writes()
         .into_iter()

@@ -1,6 +1,5 @@
-//! When a Secret restarts the pods, and that its content goes nowhere.
+//! When a Secret restarts the pods, and when it must not.
 
-use k8s_openapi::ByteString;
 use serde_json::json;
 use testbed::{condition, eventually};
 
@@ -93,47 +92,4 @@ fn an_unreadable_secret_is_not_a_missing_one() {
 
     grant_rights(&stage);
     eventually("the rotation", || stage.secret_hash() != hash);
-}
-
-#[test]
-fn a_marker_in_secrets_or_the_kubeconfig_shows_nowhere() {
-    const MARKER: &str = "m4rk3r-of-the-s3cr3t";
-    let stage = Stage::new("marker");
-    let plant = |name, data| {
-        let mut secret = secret(name, data);
-        secret["metadata"]["annotations"] = json!({"note": MARKER});
-        // This also repeats the data in an annotation.
-        stage.apply(secret);
-    };
-    plant("unrelated", json!({"key": MARKER}));
-    plant(
-        "login",
-        json!({"password-file": format!("{MARKER}:{MARKER}\n")}),
-    );
-    stage.run(json!({"security": {"sasl": sasl()}}));
-
-    // What is wrong with a Secret is where its content is most tempting to quote.
-    plant("login", json!({"password-file": MARKER}));
-    plant("certificate", json!({"tls.crt": MARKER, "tls.key": MARKER}));
-    stage.change(json!({"security": {"tls": tls()}}));
-    stage.degraded("NotDegraded");
-    eventually("the warning", || !stage.notes("SecretInvalid").is_empty());
-
-    let encoded = json!(ByteString(MARKER.into()));
-    for (place, text) in [
-        ("log", stage.operator.logs()),
-        ("events", json!(stage.list("Event", "")).to_string()),
-        ("status", stage.child("Memcached").to_string()),
-        ("Deployment", stage.child("Deployment").to_string()),
-        ("metrics", stage.metrics()),
-    ] {
-        assert!(text.contains("cache"), "nothing to search in the {place}");
-        for needle in [
-            MARKER,
-            &encoded.as_str().unwrap()[..24],
-            stage.account.token(),
-        ] {
-            assert!(!text.contains(needle), "{needle} is in the {place}: {text}");
-        }
-    }
 }

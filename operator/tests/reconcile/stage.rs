@@ -201,6 +201,10 @@ impl Stage {
         }
         role["rules"] = json!(rules);
         self.replace(&role);
+        let question = ["auth", "can-i", verb, resource, "--as", self.account.user()];
+        eventually("the right to go", || {
+            self.kubectl(&question).stdout.starts_with("no")
+        });
     }
 
     /// Waits until `/operator` gives a reason with these words.
@@ -224,7 +228,12 @@ pub(crate) fn grant_rights(namespace: &Api) -> Kubeconfig {
 }
 
 pub(crate) fn memcached(name: &str, spec: Value) -> Value {
-    json!({"apiVersion": "memcached.c5c3.io/v1beta1", "kind": "Memcached", "metadata": {"name": name}, "spec": spec})
+    json!({
+        "apiVersion": "memcached.c5c3.io/v1beta1",
+        "kind": "Memcached",
+        "metadata": {"name": name},
+        "spec": spec,
+    })
 }
 
 pub(crate) fn secret(name: &str, data: Value) -> Value {

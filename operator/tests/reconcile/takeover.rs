@@ -36,7 +36,11 @@ fn spec() -> Value {
             "gracefulShutdown": {"enabled": true},
         },
         "monitoring": {"enabled": true, "serviceMonitor": {"additionalLabels": {"release": "main"}}},
-        "security": {"podSecurityContext": {"runAsUser": 11211}, "sasl": sasl(), "networkPolicy": {"enabled": true}},
+        "security": {
+            "podSecurityContext": {"runAsUser": 11211},
+            "sasl": sasl(),
+            "networkPolicy": {"enabled": true},
+        },
         "service": {"annotations": {"team": "shop"}},
     })
 }
@@ -76,7 +80,12 @@ fn no_pod_restarts_and_features_can_be_switched_off_afterwards() {
         &json!({"metadata": {"annotations": null}}),
     );
     stage.change(json!({
-        "resources": null, "memcached": null, "highAvailability": null, "monitoring": null, "security": null, "service": null,
+        "resources": null,
+        "memcached": null,
+        "highAvailability": null,
+        "monitoring": null,
+        "security": null,
+        "service": null,
     }));
     for kind in OPTIONAL_KINDS {
         assert_eq!(stage.try_get(kind, "cache"), None);
