@@ -1,5 +1,6 @@
 //! The project's tasks: `cargo xtask TASK`.
 
+mod bench;
 mod shell;
 mod tools;
 mod wasm;
@@ -32,6 +33,11 @@ fn main() -> ExitCode {
         ["lint"] => lint(),
         ["demo"] => demo(),
         ["cluster"] => cluster(),
+        ["bench", .., "--help" | "-h"] => {
+            println!("{}", bench::USAGE);
+            Ok(())
+        }
+        ["bench", ref options @ ..] => bench::run(options),
         [] | ["help" | "--help" | "-h"] | [_, "--help" | "-h"] => {
             println!("{USAGE}");
             Ok(())
@@ -59,7 +65,10 @@ fn setup() -> Result<()> {
 fn build() -> Result<()> {
     build_policy()?;
     web::build()?;
+    build_binaries()
+}
 
+fn build_binaries() -> Result<()> {
     step("Building the command line and the operator");
     cargo("build --release --package memwarden --package memwarden-operator").run()?;
     for binary in ["memwarden", "memwarden-operator"] {

@@ -50,7 +50,6 @@ pub(crate) fn test() -> Result<()> {
 }
 
 /// Measures what [`build`] wrote, and returns rows of the benchmark table.
-#[allow(dead_code)]
 pub(crate) fn bench() -> Result<String> {
     tools::need(&[tools::CHROMIUM])?;
     step("Measuring the npm package and the editor");
