@@ -10,7 +10,6 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use rustls::crypto::ring;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
@@ -76,7 +75,9 @@ fn load(server: SocketAddr, requests: &[String], period: Duration) -> Result<Vec
     let mut roots = RootCertStore::empty();
     let authority = Authority::shared().pem();
     roots.add(CertificateDer::from_pem_slice(authority.as_bytes())?)?;
-    let tls = ClientConfig::builder_with_provider(ring::default_provider().into())
+    #[allow(deprecated, reason = "the key exchange is not what is measured")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let tls = ClientConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()?
         .with_root_certificates(roots)
         .with_no_client_auth();
