@@ -18,6 +18,7 @@ pub mod document;
 mod finding;
 mod fix;
 pub mod health;
+mod json;
 mod kind;
 mod memcached;
 mod path;
@@ -26,6 +27,7 @@ mod render;
 pub mod resource;
 mod rules;
 mod schema;
+mod selector;
 mod settings;
 mod syntax;
 #[cfg(test)]

@@ -8,9 +8,10 @@ use serde_json::Value;
 
 use super::pod::resource;
 use super::problem::Collector;
-use super::text::{one_line, shell_word, string, time};
+use super::text::{one_line, shell_word};
 use super::{Reason, Snapshot};
 use crate::Cache;
+use crate::json::{string, time};
 use crate::memcached::MIB;
 use crate::resource::{EXPORTER_CONTAINER, MEMCACHED_CONTAINER};
 

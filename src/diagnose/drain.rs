@@ -6,8 +6,9 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::problem::Collector;
-use super::text::{and_list, condition, shell_word, string};
+use super::text::{and_list, shell_word};
 use super::{Pod, Reason, Snapshot};
+use crate::json::{condition, string};
 
 /// Nodes are read rather than watched, so a cordon or a death goes unnoticed for this long.
 const NODE_POLL: Duration = Duration::from_secs(15);

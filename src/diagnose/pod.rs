@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Reason;
 use super::containers::Trouble;
 use super::scheduling::Unschedulable;
-use super::text::{condition, controller_of, find, items, name_of, string, time};
+use crate::json::{condition, controller_of, find, items, name_of, string, time};
 
 /// A pod, reduced to what can explain a problem. A healthy one takes a few hundred bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]

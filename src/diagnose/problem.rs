@@ -7,7 +7,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Reason;
-use super::text::{items, one_line, string};
+use super::text::one_line;
+use crate::json::{items, string};
 
 /// Status is stored, and sent to every watcher, so no text in it may grow without bound.
 const MAX_TEXT: usize = 2000;

@@ -7,8 +7,9 @@ use serde_json::Value;
 
 use super::pod::resource;
 use super::problem::Collector;
-use super::text::{and_list, condition, items, one_line, shell_word, string, time};
+use super::text::{and_list, one_line, shell_word};
 use super::{Pod, Reason, Snapshot};
+use crate::json::{condition, items, string, time};
 
 const ANTI_AFFINITY: &str = "match pod anti-affinity rules";
 /// How long a rollout that has placed a pod may wait for room for the next.

@@ -6,8 +6,9 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
 use super::problem::Collector;
-use super::text::{condition, controller_of, shell_word, string};
+use super::text::shell_word;
 use super::{Diagnosis, Node, Pod, Reason, Secret, containers, drain, scheduling, secret};
+use crate::json::{condition, controller_of, string};
 use crate::{Cache, ChildKind};
 
 /// What is known about one cache. Whatever is left unset is not judged.

@@ -1,46 +1,4 @@
-//! Reading loosely typed objects, and putting other people's text into a message safely.
-
-use k8s_openapi::jiff::Timestamp;
-use serde_json::Value;
-
-/// The string, or an empty one.
-pub(super) fn string(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-/// The list's items, or none.
-pub(super) fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-pub(super) fn time(value: &Value) -> Option<Timestamp> {
-    value.as_str()?.parse().ok()
-}
-
-pub(super) fn name_of(object: &Value) -> &str {
-    string(&object["metadata"]["name"])
-}
-
-pub(super) fn namespace_of(object: &Value) -> &str {
-    string(&object["metadata"]["namespace"])
-}
-
-/// The item of a list whose `key` is `value`, or null.
-pub(super) fn find<'a>(list: &'a Value, key: &str, value: &str) -> &'a Value {
-    let found = items(list).iter().find(|item| item[key] == value);
-    found.unwrap_or(&Value::Null)
-}
-
-/// The object's status condition of this type, or null.
-pub(super) fn condition<'a>(object: &'a Value, kind: &str) -> &'a Value {
-    find(&object["status"]["conditions"], "type", kind)
-}
-
-/// The owner reference of the object's controller.
-pub(super) fn controller_of(object: &Value) -> Option<&Value> {
-    let owners = items(&object["metadata"]["ownerReferences"]);
-    owners.iter().find(|owner| owner["controller"] == true)
-}
+//! Putting other people's text into a message safely.
 
 /// The text on one line of at most `limit` bytes, with whatever could steer a terminal escaped.
 pub(super) fn one_line(text: &str, limit: usize) -> String {

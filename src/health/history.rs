@@ -9,10 +9,11 @@ use k8s_openapi::jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::objects::{items, later};
+use super::objects::later;
 use super::status::Restriction;
 use super::symptom::Symptom;
 use super::{Clock, Event, Pod, Target};
+use crate::json::items;
 
 const RETRY_AFTER: Duration = Duration::from_secs(20);
 const FIRST_BACKOFF: Duration = Duration::from_mins(1);

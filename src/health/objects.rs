@@ -9,7 +9,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::diagnose::{self, Reason};
+use crate::json::{controller_of, items, string, time};
 use crate::resource::INSTANCE_LABEL;
+use crate::selector::requirements;
 
 /// On a pod: leave it out of every check.
 const SKIP_ANNOTATION: &str = "memcached.c5c3.io/skip-remediation";
@@ -168,24 +170,8 @@ impl Pod {
     }
 
     pub(super) fn matches(&self, selector: &LabelSelector) -> bool {
-        let mut labels = selector.match_labels.iter().flatten();
-        let mut expressions = selector.match_expressions.iter().flatten();
-        labels.all(|(key, value)| self.labels.get(key) == Some(value))
-            && expressions.all(|expression| {
-                let label = self.labels.get(&expression.key);
-                let is_listed = expression
-                    .values
-                    .iter()
-                    .flatten()
-                    .any(|value| Some(value) == label);
-                match expression.operator.as_str() {
-                    "In" => is_listed,
-                    "NotIn" => !is_listed,
-                    "Exists" => label.is_some(),
-                    "DoesNotExist" => label.is_none(),
-                    _ => false,
-                }
-            })
+        requirements(&json!(selector))
+            .all(|wanted| wanted.is_met_by(self.labels.get(wanted.key).map(String::as_str)))
     }
 
     fn readiness(&self) -> Option<&Condition> {
@@ -206,10 +192,6 @@ pub(super) fn later(time: Timestamp, by: Duration) -> Timestamp {
     time.checked_add(by).unwrap_or(Timestamp::MAX)
 }
 
-pub(super) fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
-
 fn conditions(object: &Value) -> Box<[Condition]> {
     let conditions = items(&object["status"]["conditions"])
         .iter()
@@ -222,16 +204,9 @@ fn conditions(object: &Value) -> Box<[Condition]> {
 }
 
 fn controller(object: &Value) -> Option<Box<str>> {
-    let owners = items(&object["metadata"]["ownerReferences"]);
-    owners.iter().find(|owner| owner["controller"] == true)?["uid"]
-        .as_str()
-        .map(Into::into)
+    controller_of(object)?["uid"].as_str().map(Into::into)
 }
 
 fn text(value: &Value) -> Box<str> {
-    value.as_str().unwrap_or_default().into()
-}
-
-fn time(value: &Value) -> Option<Timestamp> {
-    value.as_str()?.parse().ok()
+    string(value).into()
 }

@@ -4,8 +4,8 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::objects::items;
 use super::{Event, History, Snapshot};
+use crate::json::items;
 
 const CONDITION: &str = "RemediationAllowed";
 /// Well within the 32768 bytes that a condition allows.

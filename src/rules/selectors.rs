@@ -1,7 +1,5 @@
 //! Label selectors, which several topics pass through.
 
-use std::collections::BTreeMap;
-
 use super::Report;
 use crate::Rule;
 use crate::schema::Node;
@@ -25,30 +23,4 @@ pub(super) fn check_expressions(rule: &'static Rule, selector: &Node, report: &m
             _ => {}
         }
     }
-}
-
-/// Whether a selector matches `labels`. A key in `unknown` is there, and may have any value.
-pub(super) fn may_match(selector: &Node, labels: &BTreeMap<&str, &str>, unknown: &str) -> bool {
-    let holds = |expression: Node| {
-        let key = expression.get("key").text().unwrap_or(unknown);
-        let is_listed = expression
-            .get("values")
-            .items()
-            .any(|value| value.raw_text() == labels.get(key).copied());
-        match expression.get("operator").text() {
-            _ if key == unknown => true,
-            Some("In") => is_listed,
-            Some("NotIn") => !is_listed,
-            Some("Exists") => labels.contains_key(key),
-            Some("DoesNotExist") => !labels.contains_key(key),
-            _ => true,
-        }
-    };
-    selector.is_set()
-        && selector
-            .get("matchLabels")
-            .texts()
-            .iter()
-            .all(|(&key, value)| key == unknown || labels.get(key) == Some(value))
-        && selector.get("matchExpressions").items().all(holds)
 }

@@ -10,6 +10,7 @@ use super::{Report, rules, scheduling, selectors};
 use crate::Edit;
 use crate::resource::{INSTANCE_LABEL, NAME_LABEL};
 use crate::schema::Node;
+use crate::selector::{Requirement, requirements};
 use crate::syntax::names;
 use crate::view::View;
 
@@ -62,9 +63,7 @@ pub(super) fn check(cache: &View, report: &mut Report) {
         }
 
         let selector = constraint.get("labelSelector");
-        if report.findings().len() == before
-            && !selectors::may_match(&selector, &labels, TEMPLATE_HASH_LABEL)
-        {
+        if report.findings().len() == before && !may_select(&selector, &labels) {
             let detail = format!(
                 "it selects none of the cache's pods, so they aren't spread; select {INSTANCE_LABEL}"
             );
@@ -79,6 +78,16 @@ pub(super) fn check(cache: &View, report: &mut Report) {
                 .fix(false, "Select the cache's pods".to_owned(), edit);
         }
     }
+}
+
+/// The template's hash isn't known yet, so it may be whatever the selector wants.
+fn may_select(selector: &Node, labels: &BTreeMap<&str, &str>) -> bool {
+    let holds = |wanted: Requirement| {
+        wanted.key == TEMPLATE_HASH_LABEL || wanted.is_met_by(labels.get(wanted.key).copied())
+    };
+    selector
+        .raw()
+        .is_some_and(|selector| requirements(selector).all(holds))
 }
 
 fn check_constraint(constraint: &Node, report: &mut Report) {

@@ -6,8 +6,8 @@ use super::query::{PODS, Resource, SECRETS};
 use super::visit::Visit;
 use super::{Subject, Summary, log, monitoring, network};
 use crate::diagnose::snapshot::wants_service_monitor;
-use crate::diagnose::text::controller_of;
 use crate::diagnose::{Conflict, Node, Pod, Secret, Snapshot, diagnose};
+use crate::json::controller_of;
 use crate::{Cache, Child, ChildKind, Settings};
 
 pub(super) fn examine(

@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use super::query;
 use super::visit::{Seen, Visit};
-use crate::diagnose::text::{find, name_of, one_line, string};
+use crate::diagnose::text::one_line;
 use crate::diagnose::{Reason, Snapshot};
+use crate::json::{find, name_of, string};
 
 /// Anything shorter is hidden only as a whole word, or a user called `a` would blot out the log.
 const DISTINCTIVE: usize = 4;

@@ -40,7 +40,8 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
 use super::Reason;
-use super::text::{items, name_of, namespace_of, one_line};
+use super::text::one_line;
+use crate::json::{items, name_of, namespace_of};
 use crate::{GROUP, Kind, VERSION};
 use query::Resource;
 pub use query::{Answer, Query};

@@ -4,12 +4,14 @@ use serde_json::{Map, Value, json};
 
 use super::network::Flow;
 use super::query::{PODS, Resource};
-use super::selector::{Requirement, describe, unmet, unmet_by_namespace};
+use super::selector::{describe, unmet, unmet_by_namespace};
 use super::visit::Visit;
 use crate::Cache;
 use crate::diagnose::Reason;
-use crate::diagnose::text::{name_of, namespace_of, shell_word};
+use crate::diagnose::text::shell_word;
+use crate::json::{name_of, namespace_of};
 use crate::resource::METRICS_PORT;
+use crate::selector::Requirement;
 
 /// A kind that reads ServiceMonitors, and the `app.kubernetes.io/name` of its pods.
 const SCRAPERS: [(Resource, &str); 2] = [

@@ -9,7 +9,8 @@ use super::selector::{NAMESPACE_NAME, selects, unmet_by_namespace};
 use super::visit::Visit;
 use crate::Cache;
 use crate::diagnose::Reason;
-use crate::diagnose::text::{and_list, controller_of, items, name_of, namespace_of, string};
+use crate::diagnose::text::and_list;
+use crate::json::{controller_of, items, name_of, namespace_of, string};
 use crate::resource::{MEMCACHED_PORT, TLS_PORT};
 use crate::syntax::cidr::Cidr;
 

@@ -9,9 +9,8 @@ use super::query::{PODS, Resource};
 use super::rights::{self, Account};
 use super::visit::{Seen, Visit};
 use crate::diagnose::Reason;
-use crate::diagnose::text::{
-    and_list, condition, find, items, name_of, namespace_of, shell_word, string, time,
-};
+use crate::diagnose::text::{and_list, shell_word};
+use crate::json::{condition, find, items, name_of, namespace_of, string, time};
 use crate::{Settings, document};
 
 pub(super) const LEASE: &str = "d4f3c8a2.c5c3.io";

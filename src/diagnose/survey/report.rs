@@ -6,7 +6,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::diagnose::Problem;
-use crate::diagnose::text::{name_of, namespace_of, one_line};
+use crate::diagnose::text::one_line;
+use crate::json::{name_of, namespace_of};
 
 /// The outcome of a survey. No text in it has a control character or a secret value.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]

@@ -1,33 +1,17 @@
-//! Label selectors.
+//! What a label selector wants that an object lacks.
 
 use serde_json::Value;
 
 use super::query::Resource;
 use super::visit::Visit;
-use crate::diagnose::text::{and_list, items, string};
+use crate::diagnose::text::and_list;
+use crate::json::string;
+use crate::selector::{Requirement, requirements};
 
 /// The label that every namespace has, with its name as the value.
 pub(super) const NAMESPACE_NAME: &str = "kubernetes.io/metadata.name";
 
-pub(super) struct Requirement<'a> {
-    pub(super) key: &'a str,
-    operator: &'a str,
-    values: &'a [Value],
-}
-
 impl<'a> Requirement<'a> {
-    fn is_met_by(&self, labels: &Value) -> bool {
-        let value = labels.get(self.key);
-        let is_listed = value.is_some_and(|value| self.values.contains(value));
-        match self.operator {
-            "In" => is_listed,
-            "NotIn" => !is_listed,
-            "Exists" => value.is_some(),
-            "DoesNotExist" => value.is_none(),
-            _ => false,
-        }
-    }
-
     /// A value that meets it, or `None` if the label is best left out.
     pub(super) fn example(&self) -> Option<&'a str> {
         match self.operator {
@@ -49,27 +33,9 @@ impl<'a> Requirement<'a> {
     }
 }
 
-fn requirements(selector: &Value) -> impl Iterator<Item = Requirement<'_>> {
-    let labels = selector["matchLabels"].as_object().into_iter().flatten();
-    let labels = labels.map(|(key, value)| Requirement {
-        key,
-        operator: "In",
-        values: std::slice::from_ref(value),
-    });
-    labels.chain(
-        items(&selector["matchExpressions"])
-            .iter()
-            .map(|expression| Requirement {
-                key: string(&expression["key"]),
-                operator: string(&expression["operator"]),
-                values: items(&expression["values"]),
-            }),
-    )
-}
-
 pub(super) fn unmet<'a>(selector: &'a Value, labels: &Value) -> Vec<Requirement<'a>> {
     requirements(selector)
-        .filter(|r| !r.is_met_by(labels))
+        .filter(|r| !r.is_met_by(labels[r.key].as_str()))
         .collect()
 }
 

@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use super::query::Resource;
 use super::{Answer, Entry, Query, Report, Step, Subject, Unchecked};
-use crate::diagnose::text::{find, items, one_line};
+use crate::diagnose::text::one_line;
 use crate::diagnose::{Problem, Reason};
+use crate::json::{find, items};
 
 #[derive(Clone, Copy)]
 pub(super) enum Seen<'a> {

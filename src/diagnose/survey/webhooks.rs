@@ -13,9 +13,8 @@ use super::visit::{Seen, Visit};
 use crate::GROUP;
 use crate::diagnose::Reason;
 use crate::diagnose::secret::certificate;
-use crate::diagnose::text::{
-    and_list, condition, items, name_of, namespace_of, shell_word, string,
-};
+use crate::diagnose::text::{and_list, shell_word};
+use crate::json::{condition, items, name_of, namespace_of, string};
 
 const WHAT: &str = "the admission webhooks";
 const CERTIFICATES: Resource = Resource("cert-manager.io/v1", "certificates");
