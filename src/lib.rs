@@ -5,7 +5,9 @@
 //! - [`admit`] defaults and validates a resource, under an administrator's [`Settings`].
 //! - [`Cache`] builds the children of a stored one.
 //! - [`document`] does both for manifests as text, with positions and fixes.
-//! - [`reconcile`], [`diagnose`] and [`health`] decide from a cluster's state, which the host passes in.
+//!
+//! The modules `reconcile`, `diagnose` and `health` decide from a cluster's state, which a host passes
+//! in. They serve Memwarden's own operator and command line, and are not part of this crate's interface.
 
 #![forbid(unsafe_code)]
 
@@ -13,15 +15,18 @@ mod admission;
 mod budget;
 mod cache;
 mod defaults;
+#[doc(hidden)]
 pub mod diagnose;
 pub mod document;
 mod finding;
 mod fix;
+#[doc(hidden)]
 pub mod health;
 mod json;
 mod kind;
 mod memcached;
 mod path;
+#[doc(hidden)]
 pub mod reconcile;
 mod render;
 pub mod resource;
