@@ -16,6 +16,7 @@ mod near_miss;
 mod output;
 mod parse;
 mod position;
+mod quick;
 mod report;
 mod resources;
 mod rewrite;

@@ -9,6 +9,7 @@ use super::limits::{
     MAX_ALIAS_BYTES, MAX_ALIAS_FACTOR, MAX_DEPTH, MAX_DOCUMENT_BYTES, MAX_NODES, too_large,
 };
 use super::position::line_end;
+use super::quick;
 use super::scalar::Tag;
 use super::syntax_error::{syntax_fault, too_deep};
 use super::tree::{Id, Node, ROOT, Shape, Style, Tree};
@@ -22,6 +23,16 @@ pub(super) fn parse(text: &str) -> Result<Option<Tree<'_>>, Fault> {
             0..0,
         ));
     }
+    match quick::parse(text) {
+        Some(tree) => {
+            debug_assert_eq!(Some(&tree), parse_fully(text).ok().flatten().as_ref());
+            Ok(Some(tree))
+        }
+        None => parse_fully(text),
+    }
+}
+
+pub(super) fn parse_fully(text: &str) -> Result<Option<Tree<'_>>, Fault> {
     if let Some(at) = text
         .bytes()
         .position(|byte| matches!(byte, 0..=8 | 11 | 12 | 14..=31))

@@ -19,7 +19,7 @@ pub(super) enum Style {
     Block,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(super) enum Shape<'a> {
     Scalar {
         text: Cow<'a, str>,
@@ -37,7 +37,7 @@ pub(super) enum Shape<'a> {
 
 /// In `key: &anchor value`, the value's `lead` is after the colon, its `start` is at the `&`, and
 /// its `span` covers `value`.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(super) struct Node<'a> {
     pub(super) shape: Shape<'a>,
     /// The offset after the `:` or `-` that introduces the node, if one does.
@@ -52,7 +52,7 @@ pub(super) struct Node<'a> {
 }
 
 /// The nodes are in the order of the text, so each is followed by everything that it contains.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(super) struct Tree<'a> {
     pub(super) text: &'a str,
     pub(super) nodes: Vec<Node<'a>>,

@@ -87,7 +87,10 @@ impl Tree<'_> {
                     Shape::Mapping { .. } => {
                         let own = self.pairs(id).filter(|&(key, _)| !self.is_merge_key(key));
                         keys.extend(own.filter_map(|(key, _)| Some((self.name(key)?, key))));
-                        keys.sort_unstable();
+                        // Lengths tell most keys apart, and are quicker to compare than text.
+                        keys.sort_unstable_by(|(a, a_id), (b, b_id)| {
+                            (a.len(), a, a_id).cmp(&(b.len(), b, b_id))
+                        });
                         for [(first, _), (second, key)] in keys.array_windows() {
                             if first == second {
                                 found.insert(*key, format!("the key {second:?} appears twice"));

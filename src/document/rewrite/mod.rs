@@ -48,19 +48,15 @@ impl<'a> Walk<'a> {
         if tree[id].anchored && tree.value(id).ok().as_ref() != Some(new) {
             self.anchors.insert(id, Some(new));
         }
-        match (&tree[id].shape, new) {
+        let stays = match (&tree[id].shape, new) {
             (Shape::Mapping { .. }, Value::Object(new)) if style::is_regular(tree, id) => {
-                if self.mapping(id, new) {
-                    return;
-                }
+                self.mapping(id, new)
             }
-            (Shape::Sequence { .. }, Value::Array(new)) => {
-                if self.sequence(id, new) {
-                    return;
-                }
-            }
-            _ if self.untouched_value(id).as_ref() == Some(new) => return,
-            _ => {}
+            (Shape::Sequence { .. }, Value::Array(new)) => self.sequence(id, new),
+            _ => self.untouched_value(id).as_ref() == Some(new),
+        };
+        if stays {
+            return;
         }
         let keeps_anchor = self.splicer.replace(id, slot, new);
         self.delete_anchors(id + usize::from(keeps_anchor), tree[id].next);

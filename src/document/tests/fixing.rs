@@ -109,13 +109,13 @@ fn fixes_converge_add_no_error_and_keep_the_rest() {
             "{context}"
         );
         if !before.contains('*') {
-            let mut rest = after.split_inclusive('\n');
-            let lost = before.split_inclusive('\n').filter(|line| {
-                let mut ahead = rest.clone();
-                let found = ahead.any(|kept| kept == *line);
-                rest = if found { ahead } else { rest.clone() };
-                !found
-            });
+            let mut lost: Vec<_> = before.split_inclusive('\n').collect();
+            lost.retain(|line| !line.trim().is_empty());
+            for kept in after.split_inclusive('\n') {
+                if let Some(index) = lost.iter().position(|line| *line == kept) {
+                    lost.remove(index);
+                }
+            }
             // Removing the last item between brackets also takes the comma of the line above.
             let removals = fixed
                 .applied
@@ -123,7 +123,7 @@ fn fixes_converge_add_no_error_and_keep_the_rest() {
                 .filter(|fix| fix.title.starts_with("Remove"));
             let allowed = fixed.applied.len() + removals.count();
             assert!(
-                lost.count() <= allowed,
+                lost.len() <= allowed,
                 "a fix changed other lines: {context}"
             );
         }

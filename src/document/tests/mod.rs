@@ -1,6 +1,7 @@
 mod checking;
 mod editing;
 mod fixing;
+mod quick;
 mod reading;
 mod scribe;
 
