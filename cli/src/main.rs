@@ -15,6 +15,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+/// A manifest is many small allocations, which take a sixth of the time with the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Checks, fixes and renders Memcached resources, and diagnoses a cluster.
 #[derive(Parser)]
 #[command(
