@@ -35,12 +35,16 @@ pub(crate) struct Fault {
     pub kind: FaultKind,
     pub item: Option<usize>,
     pub detail: String,
+    /// The switch whose value is at fault.
+    switch: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FaultKind {
     /// This version has no such flag or option, and exits.
     Unknown,
+    /// No version could have a flag or an option that is spelled so.
+    Malformed,
     /// A value is missing or refused, and memcached exits.
     BadValue,
     /// memcached starts, and passes over this text.
@@ -83,7 +87,7 @@ pub(super) fn parse(
             .filter(|cluster| !cluster.is_empty())
         {
             parser.short_flags(cluster);
-        } else {
+        } else if !parser.may_await_value() {
             parser.fault(
                 FaultKind::Ignored,
                 format!(
@@ -111,17 +115,41 @@ impl<'a> Parser<'a> {
             kind,
             item: (self.origin)(self.position),
             detail,
+            switch: "",
         });
+    }
+
+    /// Whether the last fault was a flag that a newer release may have, with a value in the next item.
+    fn may_await_value(&self) -> bool {
+        let previous = self.position.checked_sub(1).and_then(self.origin);
+        let is_unknown = |fault: &Fault| fault.kind == FaultKind::Unknown && fault.item == previous;
+        !self.version.is_known() && self.line.faults.last().is_some_and(is_unknown)
+    }
+
+    /// The release about which we can say what it lacks.
+    fn known_release(&self) -> String {
+        let caveat = if self.version.is_known() {
+            ""
+        } else {
+            ", the newest that Memwarden knows,"
+        };
+        format!("memcached {}{caveat}", self.version.min(Version::NEWEST))
     }
 
     fn short_flags(&mut self, cluster: &'a str) {
         for (offset, letter) in cluster.char_indices() {
             let Some(switch) = FLAGS.iter().find(|flag| flag.short == Some(letter)) else {
-                let detail = match letter {
-                    ' ' => "memcached takes the blank for a flag; give each argument an item of its own".to_owned(),
-                    _ => format!("memcached has no flag {}", quoted(&format!("-{letter}"))),
-                };
-                return self.fault(FaultKind::Unknown, detail);
+                if !letter.is_ascii_alphanumeric() {
+                    let detail = format!(
+                        "memcached takes {} for a flag; give each argument an item of its own",
+                        quoted(&letter.to_string())
+                    );
+                    return self.fault(FaultKind::Malformed, detail);
+                }
+                return self.fault(
+                    FaultKind::Unknown,
+                    format!("{} has no flag \"-{letter}\"", self.known_release()),
+                );
             };
             if switch.takes.needs_value() {
                 let attached = &cluster[offset + 1..];
@@ -147,7 +175,7 @@ impl<'a> Parser<'a> {
                     "it is short for both --{} and --{}",
                     first.name, second.name
                 );
-                return self.fault(FaultKind::Unknown, detail);
+                return self.fault(FaultKind::Malformed, detail);
             }
             (None, None, _) => return self.unknown("flag", "--", name, FLAGS),
         };
@@ -183,10 +211,16 @@ impl<'a> Parser<'a> {
                     .as_deref(),
             ),
         };
+        let is_name = !name.is_empty() && !name.contains(char::is_whitespace);
+        let kind = if is_name {
+            FaultKind::Unknown
+        } else {
+            FaultKind::Malformed
+        };
         let name = quoted(&format!("{prefix}{name}"));
         self.fault(
-            FaultKind::Unknown,
-            format!("memcached {} has no {noun} {name}{hint}", self.version),
+            kind,
+            format!("{} has no {noun} {name}{hint}", self.known_release()),
         );
     }
 
@@ -195,7 +229,20 @@ impl<'a> Parser<'a> {
         if switch.takes.needs_value() && value.is_none() && self.position + 1 < self.arguments.len()
         {
             self.position += 1;
-            value = Some(&self.arguments[self.position]);
+            let next = &self.arguments[self.position];
+            value = Some(next);
+            let is_flag = next.strip_prefix('-').is_some_and(|rest| {
+                rest.starts_with(|first: char| first == '-' || first.is_ascii_alphabetic())
+            });
+            if is_flag && matches!(switch.name, "user" | "pidfile" | "") {
+                self.fault(
+                    FaultKind::Ignored,
+                    format!(
+                        "memcached takes {} for the value of the flag before it",
+                        quoted(next)
+                    ),
+                );
+            }
         }
         if self.version >= Version::TRIMS_VALUES {
             value = value.map(c::trim_start);
@@ -235,6 +282,24 @@ impl<'a> Parser<'a> {
             );
             return self.fault(FaultKind::Unknown, detail);
         }
+        // memcached checks these only after the last argument, so a later use makes up for a bad one.
+        if matches!(switch.name, "memory-limit" | "port" | "udp-port")
+            && self
+                .line
+                .settings
+                .iter()
+                .rev()
+                .find(|earlier| earlier.name == switch.name)
+                .is_some_and(|earlier| earlier.value.is_none())
+            && let Some(fault) = self
+                .line
+                .faults
+                .iter_mut()
+                .rfind(|fault| fault.switch == switch.name)
+        {
+            fault.kind = FaultKind::Ignored;
+        }
+        let sound_so_far = self.line.faults.len();
         match value.map(|value| (value, switch.takes.read(value, self.version))) {
             None if switch.takes.needs_value() => {
                 self.fault(
@@ -260,16 +325,22 @@ impl<'a> Parser<'a> {
                     unread.trim()
                 };
                 if !unread.is_empty() {
-                    let detail = format!(
+                    let mut detail = format!(
                         "memcached ignores {} in the value of {}",
                         quoted(unread),
                         setting.label()
                     );
+                    if switch.name == "memory-limit" {
+                        detail += &format!(", and makes the cache {} MiB", c::atoi(value));
+                    }
                     self.fault(FaultKind::Ignored, detail);
                 }
                 setting.value = Some(value.to_owned());
             }
         }
+        self.line.faults[sound_so_far..]
+            .iter_mut()
+            .for_each(|fault| fault.switch = switch.name);
         self.line.settings.push(setting);
     }
 }
@@ -281,7 +352,7 @@ fn split_value(text: &str) -> (&str, Option<&str>) {
 
 #[cfg(test)]
 mod tests {
-    use super::FaultKind::{BadValue, Ignored, Unknown};
+    use super::FaultKind::{BadValue, Ignored, Malformed, Unknown};
     use super::*;
 
     const OLD: Version = Version([1, 6, 18]);
@@ -321,8 +392,11 @@ mod tests {
 
     #[test]
     fn faults_depend_on_the_version() {
-        let table: [(&[&str], _, _); 24] = [
-            (&["-o modern"], Some(Unknown), None),
+        let table: [(&[&str], _, _); 27] = [
+            (&["-o modern"], Some(Malformed), None),
+            (&["-m0", "-m128"], Some(Ignored), Some(Ignored)),
+            (&["-I", "1.5m"], Some(Ignored), Some(Ignored)),
+            (&["-u", "-v"], Some(Ignored), Some(Ignored)),
             (&["-B ascii"], Some(BadValue), None),
             (&["-o", "slab_chunk_max=262144"], None, Some(BadValue)),
             (&["-o", "proxy_arg=x"], Some(Unknown), None),
@@ -332,14 +406,22 @@ mod tests {
                 None,
                 None,
             ),
-            (&["--extended modern"], Some(Unknown), Some(Unknown)),
-            (&["--mem=1"], Some(Unknown), Some(Unknown)),
-            (&["--=1"], Some(Unknown), Some(Unknown)),
-            (&["-v -v"], Some(Unknown), Some(Unknown)),
-            (&["-é"], Some(Unknown), Some(Unknown)),
-            (&["-o", "modern, track_sizes"], Some(Unknown), Some(Unknown)),
-            (&["-o", "modern,,track_sizes"], Some(Unknown), Some(Unknown)),
-            (&["-o=modern"], Some(Unknown), Some(Unknown)),
+            (&["--extended modern"], Some(Malformed), Some(Malformed)),
+            (&["--mem=1"], Some(Malformed), Some(Malformed)),
+            (&["--=1"], Some(Malformed), Some(Malformed)),
+            (&["-v -v"], Some(Malformed), Some(Malformed)),
+            (&["-é"], Some(Malformed), Some(Malformed)),
+            (
+                &["-o", "modern, track_sizes"],
+                Some(Malformed),
+                Some(Malformed),
+            ),
+            (
+                &["-o", "modern,,track_sizes"],
+                Some(Malformed),
+                Some(Malformed),
+            ),
+            (&["-o=modern"], Some(Malformed), Some(Malformed)),
             (&["-m=128"], Some(BadValue), Some(BadValue)),
             (&["-R"], Some(BadValue), Some(BadValue)),
             (&["-o"], Some(BadValue), Some(BadValue)),

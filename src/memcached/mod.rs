@@ -149,13 +149,17 @@ impl<'a> Server<'a> {
 
     /// The largest item in bytes, wrapped at 32 bits as memcached wraps it.
     pub(crate) fn item_size(&self) -> Option<i64> {
+        self.written_item_size().map(|size| i64::from(size as i32))
+    }
+
+    pub(crate) fn written_item_size(&self) -> Option<i64> {
         let text = self.last("max-item-size")?.text()?;
         let scale = match text.bytes().last() {
             Some(b'k' | b'K') => KIB,
             Some(b'm' | b'M') => MIB,
             _ => 1,
         };
-        Some(i64::from((atoi(text) * scale) as i32))
+        Some(atoi(text) * scale)
     }
 
     /// The size of the pieces in which large items are kept, and the option that chose it.

@@ -28,10 +28,13 @@ pub(super) enum Takes {
     OneOf(&'static [&'static str]),
     /// KiB or bytes, depending on the version.
     ChunkSize,
+    /// Leading digits, and a last letter k or m.
+    ItemSize,
 }
 
 use Takes::{
-    Above, Anything, ChunkSize, Decimal, Int, NonEmpty, Nothing, OneOf, OptionalInt, StrictInt,
+    Above, Anything, ChunkSize, Decimal, Int, ItemSize, NonEmpty, Nothing, OneOf, OptionalInt,
+    StrictInt,
 };
 
 const INT_MAX: i64 = i32::MAX as i64;
@@ -73,7 +76,7 @@ pub(super) static FLAGS: &[Switch] = &[
     flag('m', "memory-limit", POSITIVE),
     flag('c', "conn-limit", POSITIVE),
     flag('t', "threads", POSITIVE),
-    flag('I', "max-item-size", Anything),
+    flag('I', "max-item-size", ItemSize),
     flag('v', "verbose", Nothing),
     flag('o', "extended", Anything),
     flag('l', "listen", Anything),
@@ -203,6 +206,7 @@ impl Takes {
         };
         match self {
             Nothing | Anything => Ok(""),
+            ItemSize => Ok(c::strtol(value.strip_suffix(['k', 'K', 'm', 'M']).unwrap_or(value)).1),
             Int(min, max) | OptionalInt(min, max) => in_range(Some(c::atoi(value)), min, max),
             StrictInt(min, max) => in_range(c::strict_int(value), min, max),
             ChunkSize if version < Version::CHUNK_IN_KIB => {

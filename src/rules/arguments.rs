@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::{Report, rules};
 use crate::memcached::{Fault, FaultKind, Setting, Version, reads_cleanly};
+use crate::resource::MEMCACHED_PORT;
 use crate::schema::Node;
 use crate::view::View;
 use crate::{Edit, Finding};
@@ -101,6 +102,7 @@ pub(super) fn check(cache: &View, report: &mut Report) {
             FaultKind::Unknown => report
                 .invalid(&UNKNOWN_ARGUMENT, &item, &fault.detail)
                 .proven_if(server.version.is_known()),
+            FaultKind::Malformed => report.invalid(&UNKNOWN_ARGUMENT, &item, &fault.detail),
             FaultKind::BadValue => report.invalid(&ARGUMENT_VALUE, &item, &fault.detail),
             FaultKind::Ignored => ignored(&item, &fault.detail, report),
         };
@@ -147,7 +149,7 @@ pub(super) fn check(cache: &View, report: &mut Report) {
     check_lru(cache, report);
 }
 
-fn ignored<'r>(item: &Node, detail: &str, report: &'r mut Report) -> &'r mut Finding {
+pub(super) fn ignored<'r>(item: &Node, detail: &str, report: &'r mut Report) -> &'r mut Finding {
     report.warn(
         &IGNORED_ARGUMENT,
         item,
@@ -172,6 +174,10 @@ fn respell(list: &Node, fault: &Fault, version: Version, finding: &mut Finding) 
         _ => String::new(),
     };
     let is_flag = text.starts_with('-');
+    let options = text.replace(", ", ",");
+    if !is_flag && options != text && reads_cleanly(&["-o".to_owned(), options.clone()], version) {
+        finding.correct_to(options.into());
+    }
     let has_one_flag = words.iter().filter(|word| word.starts_with('-')).count() == 1;
     if is_flag
         && has_one_flag
@@ -206,11 +212,26 @@ fn check_idle_options(cache: &View, report: &mut Report) {
         server.has("ext_path"),
         server.has("unix-socket"),
     );
+    let port = server
+        .int("port")
+        .filter(|&port| port != 0 && port != i64::from(MEMCACHED_PORT));
+    if port.is_some_and(|port| {
+        server
+            .sound_listeners()
+            .all(|listener| listener.port != port)
+    }) {
+        ignored(
+            &source(cache, &[server.last("port")]),
+            "-p does nothing, since every listener names its own port",
+            report,
+        );
+    }
     for setting in &server.settings {
         let needs = match setting.name {
             name if name.starts_with("ssl_") && !tls => "TLS",
             name if name.starts_with("ext_") && !extstore => "ext_path",
             "unix-mask" if !socket => "-s",
+
             _ => continue,
         };
         ignored(
@@ -332,7 +353,7 @@ mod tests {
         let future = trial("{image: 'memcached:1.6.99', memcached: {extraArgs: $}}", AT);
         assert_eq!(
             future
-                .finds("[--new-flag]", &UNKNOWN_ARGUMENT, "[0]")
+                .finds("[--new-flag, value]", &UNKNOWN_ARGUMENT, "[0]")
                 .severity,
             Severity::Warning
         );
@@ -358,6 +379,7 @@ mod tests {
             "[-omodern, --conn-limit=99, -m128, -M]",
         );
         NEW.fixes("[-v, -d]", "[-v]");
+        NEW.fixes("[-o, 'modern, track_sizes']", "[-o, 'modern,track_sizes']");
         NEW.fixes(
             "[-vd, -m 128 -c 99, -o, lru_crawlr]",
             "[-vd, -m 128 -c 99, -o, lru_crawlr]",

@@ -1,6 +1,6 @@
 //! Sizes and counts that memcached needs to fit together: items, slabs, threads and connections.
 
-use super::arguments::{conflict, source};
+use super::arguments::{conflict, ignored, source};
 use super::{Report, rules};
 use crate::memcached::{KIB, MIB, Server, Setting, Version, atof, strict_int};
 use crate::view::View;
@@ -23,6 +23,8 @@ rules! {
         examples: Spec("{memcached: {maxConnections: 100, threads: 32}}", "{memcached: {maxConnections: 1024, threads: 32}}"),
     }
 }
+
+const OVERRIDDEN: &str = "Change or remove this argument, which overrides the field. -m counts MiB, and -c connections, without a unit.";
 
 pub(super) fn check(cache: &View, report: &mut Report) {
     check_item_size(cache, report);
@@ -85,17 +87,30 @@ fn check_item_size(cache: &View, report: &mut Report) {
             ),
         )
     } else {
+        if server.written_item_size() != Some(item) {
+            ignored(
+                &source(cache, &[setting]),
+                &format!(
+                    "the size overflows 32 bits, and memcached reads {}",
+                    size(item)
+                ),
+                report,
+            );
+        }
         return;
     };
     let field = source(cache, &[setting, other]);
     let finding = report.invalid(&ITEM_SIZE, &field, &detail);
-    let nearest = ((item + chunk - 1) / chunk).min(half.min(LARGEST) / chunk) * chunk;
-    if nearest >= KIB
-        && [setting, other]
-            .iter()
-            .flatten()
-            .all(|setting| setting.item.is_none())
+    if [setting, other]
+        .iter()
+        .flatten()
+        .any(|setting| setting.item.is_some())
     {
+        finding.help(OVERRIDDEN.to_owned());
+        return;
+    }
+    let nearest = ((item + chunk - 1) / chunk).min(half.min(LARGEST) / chunk) * chunk;
+    if nearest >= KIB {
         finding.offer(size(nearest).into());
     }
 }
@@ -112,7 +127,10 @@ fn check_connections(cache: &View, report: &mut Report) {
         let detail = format!(
             "{threads} threads need at least {needed} connections to serve one client, and there are {connections}"
         );
-        report.invalid(&CONNECTIONS, &field, &detail);
+        let finding = report.invalid(&CONNECTIONS, &field, &detail);
+        if field.text().is_some() {
+            finding.help(OVERRIDDEN.to_owned());
+        }
     }
 }
 
@@ -239,7 +257,7 @@ fn grown_classes(server: &Server, smallest: i64, chunk: i64) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use super::super::arguments::ARGUMENT_CONFLICT;
+    use super::super::arguments::{ARGUMENT_CONFLICT, IGNORED_ARGUMENT};
     use super::*;
     use crate::testing::{Trial, trial};
 
@@ -253,7 +271,6 @@ mod tests {
     fn item_sizes_are_judged_as_memcached_reads_them() {
         for good in [
             "{maxItemSize: 1536k}",
-            "{maxItemSize: 4097m}",
             "{maxMemoryMB: 4096, maxItemSize: 1024m}",
             "{maxItemSize: 256k, extraArgs: [-I, '1048576']}",
             "{maxItemSize: 256k, extraArgs: [-o, slab_chunk_max=256]}",
@@ -261,12 +278,13 @@ mod tests {
         ] {
             NEW.accepts(good);
         }
+        NEW.finds("{maxItemSize: 4097m}", &IGNORED_ARGUMENT, ".maxItemSize");
         for (bad, path) in [
             ("{maxItemSize: 0m}", ".maxItemSize"),
             ("{maxItemSize: 600k}", ".maxItemSize"),
             ("{maxMemoryMB: 8192, maxItemSize: 2048m}", ".maxItemSize"),
             ("{maxItemSize: 99999999999999999999m}", ".maxItemSize"),
-            ("{extraArgs: [-I, 1g]}", ".extraArgs[1]"),
+            ("{extraArgs: [-I, '1000']}", ".extraArgs[1]"),
             ("{maxItemSize: 8m, extraArgs: [-m15]}", ".extraArgs[0]"),
             (
                 "{maxItemSize: 512k, extraArgs: [-o, no_modern]}",

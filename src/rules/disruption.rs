@@ -149,8 +149,13 @@ fn check_budget(cache: &View, budget: &Node, report: &mut Report) {
         _ => return,
     };
     if pods > 0 && staying >= pods {
+        let when = if cache.is_autoscaled() {
+            "at minReplicas"
+        } else {
+            "in all"
+        };
         let detail = format!(
-            "{staying} of {pods} pods must stay, which blocks every node drain; use maxUnavailable: 1"
+            "it keeps {staying} pods, and there are {pods} {when}, which blocks node drains; use maxUnavailable: 1"
         );
         report
             .warn(&BUDGET_BLOCKS_DRAINS, field, &detail)

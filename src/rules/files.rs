@@ -15,11 +15,19 @@ rules! {
     /// official one, which may have more, this is only a warning.
     ARGUMENT_FILE = Error "argument-file" {
         summary: "An argument needs a file that the pod doesn't have",
-        remedy: "Use security.tls and security.sasl for certificates and passwords, and keep storage in /tmp.",
+        remedy: "Use security.tls and security.sasl for certificates and passwords, and keep storage where the message says.",
         examples: Spec(
             "{memcached: {extraArgs: [-o, 'ext_path=/data/extstore:1g']}}",
             "{memcached: {extraArgs: [-o, 'ext_path=/tmp/extstore:1g']}}",
         ),
+    }
+
+    /// Container runtimes give a pod 64Mi of /dev/shm, and a cache can't mount more. memcached starts,
+    /// and fails once the file has grown that far.
+    SHARED_MEMORY = Warning "shared-memory" {
+        summary: "A file will outgrow /dev/shm",
+        remedy: "Keep the file in /tmp, or make it smaller.",
+        examples: Spec("{memcached: {maxMemoryMB: 128, extraArgs: [-e, /dev/shm/cache]}}", "{memcached: {maxMemoryMB: 128, extraArgs: [-e, /tmp/cache]}}"),
     }
 }
 
@@ -36,7 +44,13 @@ pub(super) fn check(cache: &View, report: &mut Report) {
     check_logins(cache, report);
     check_extstore(cache, report);
     if let Some(setting) = cache.server.last("memory-file") {
-        check_writable(cache, setting, setting.text(), report);
+        check_writable(
+            cache,
+            setting,
+            setting.text(),
+            cache.server.int("memory-limit"),
+            report,
+        );
     }
 }
 
@@ -175,7 +189,14 @@ fn check_logins(cache: &View, report: &mut Report) {
     }
 }
 
-fn check_writable(cache: &View, setting: &Setting, path: Option<&str>, report: &mut Report) {
+/// `size` is how far the file grows, in MiB.
+fn check_writable(
+    cache: &View,
+    setting: &Setting,
+    path: Option<&str>,
+    size: Option<i64>,
+    report: &mut Report,
+) {
     let Some(path) = path else { return };
     let security = cache.spec.get("security");
     let is_read_only = security
@@ -196,6 +217,10 @@ fn check_writable(cache: &View, setting: &Setting, path: Option<&str>, report: &
         );
         let finding = report.invalid(&ARGUMENT_FILE, &source(cache, &[Some(setting)]), &detail);
         finding.proven_if(is_read_only || (cache.server.is_official() && !is_root));
+    } else if let Some(size @ 65..) = size.filter(|_| directory == "/dev/shm") {
+        let detail =
+            format!("the file grows to {size}Mi, and a pod's /dev/shm has 64Mi; keep it in /tmp");
+        report.warn(&SHARED_MEMORY, &source(cache, &[Some(setting)]), &detail);
     }
 }
 
@@ -253,8 +278,9 @@ fn check_extstore(cache: &View, report: &mut Report) {
             continue;
         };
         let mut parts = value.split(':').filter(|part| !part.is_empty());
-        check_writable(cache, setting, parts.next(), report);
-        let pages = parts.next().map(|size| mebibytes(size) / page);
+        let (path, size) = (parts.next(), parts.next().map(mebibytes));
+        check_writable(cache, setting, path, size, report);
+        let pages = size.map(|size| size / page);
         let is_bucket = |name| {
             matches!(
                 name,

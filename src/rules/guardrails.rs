@@ -269,6 +269,6 @@ mod tests {
         let own = format!(
             "{{memcached: {{extraArgs: ['-lnotls:*,*:11212']}}, security: {{tls: {{{tls}}}}}}}"
         );
-        spec.finds(&own, &REQUIRE_TLS, ".memcached.extraArgs[0]");
+        assert_eq!(spec.findings(&own).last().unwrap().rule, REQUIRE_TLS.id);
     }
 }

@@ -26,6 +26,17 @@ rules! {
         examples: Spec("{memcached: {extraArgs: [-l, '[::]']}}", "{memcached: {extraArgs: [-l, '*']}}"),
     }
 
+    /// Under TLS, your own `-l` replaces the listeners that `allowPlaintext` would have chosen. An entry
+    /// is plaintext only if it begins with `notls:`.
+    LISTENER_TRANSPORT = Warning "listener-transport" {
+        summary: "A listener contradicts the TLS settings",
+        remedy: "Remove -l, or give notls: to port 11211 alone, and only with allowPlaintext.",
+        examples: Spec(
+            "{memcached: {extraArgs: [-l, '*:11211,*:11212']}, security: {tls: {enabled: true, allowPlaintext: true, certificateSecretRef: {name: cache-tls}}}}",
+            "{memcached: {extraArgs: [-l, 'notls:*:11211,*:11212']}, security: {tls: {enabled: true, allowPlaintext: true, certificateSecretRef: {name: cache-tls}}}}",
+        ),
+    }
+
     /// `enableClientCert` promises that only clients with a certificate from `ca.crt` get in. A lower
     /// `ssl_verify_mode`, another CA, or a `btls:` or `notls:` listener would break that in silence.
     CLIENT_CERT_WEAKENED = Error "client-cert-weakened" {
@@ -81,6 +92,40 @@ pub(super) fn check(cache: &View, report: &mut Report) {
     {
         check_sockets(cache, report);
         check_client_certificates(cache, report);
+        check_transports(cache, report);
+    }
+}
+
+fn check_transports(cache: &View, report: &mut Report) {
+    let features = cache.server.features;
+    for listener in cache
+        .server
+        .sound_listeners()
+        .filter(|listener| features.tls && listener.is_public())
+    {
+        let should_be_plain = features.plaintext && listener.port == i64::from(MEMCACHED_PORT);
+        let detail = match listener.transport {
+            // Beside client certificates, that is an error of its own.
+            Transport::Plaintext
+                if should_be_plain || (features.client_certs && !features.plaintext) =>
+            {
+                continue;
+            }
+            Transport::Plaintext => format!(
+                "port {} serves plaintext although TLS is enabled; remove notls:",
+                listener.port
+            ),
+            _ if should_be_plain => format!(
+                "port {MEMCACHED_PORT} serves TLS in spite of allowPlaintext; write notls:*:{MEMCACHED_PORT}"
+            ),
+            _ => continue,
+        };
+        report.warn(
+            &LISTENER_TRANSPORT,
+            &source(cache, &[listener.source]),
+            &detail,
+        );
+        return;
     }
 }
 
@@ -243,7 +288,6 @@ mod tests {
         for good in [
             "[-p11211, -U11211]",
             "[-U5000, -p11211]",
-            "[-p1, '-l*:11211']",
             "['-l0.0.0.0,[::]', '-l127.0.0.1:99']",
         ] {
             PLAIN.accepts(good);
@@ -265,7 +309,7 @@ mod tests {
 
     #[test]
     fn under_tls_the_users_listeners_replace_ours() {
-        MUTUAL.accepts("[-p1]");
+        MUTUAL.finds("[-p1]", &super::super::arguments::IGNORED_ARGUMENT, "[0]");
         MUTUAL.accepts("['-lmtls:*,*:11212,notls:127.0.0.1:99', -ossl_verify_mode=3]");
         MUTUAL.finds("[-l0.0.0.0]", &PORT_NOT_SERVED, "[0]");
         MUTUAL.finds("['-l*,*:11212,*:9150']", &LISTENER, "[0]");

@@ -82,6 +82,13 @@ fn check_server(cache: &View, report: &mut Report) {
             "Raise the limit to {recommended}, or lower {source}."
         ))
         .offer(recommended.to_string().into());
+    if let Some(number) = field.raw_text().and_then(|text| text.strip_suffix('m')) {
+        finding
+            .help(format!(
+                "In Kubernetes, m means a thousandth of a byte. Write {number}Mi."
+            ))
+            .offer(format!("{number}Mi").into());
+    }
 
     // The overhead shrinks with the cache, so what fits beside today's overhead is safe.
     let size_field = cache.spec.at("memcached.maxMemoryMB");

@@ -19,7 +19,7 @@ rules! {
 
     /// The API server refuses the object that would carry it.
     LABELS = Fatal "labels-and-annotations" {
-        summary: "A label or an annotation is invalid",
+        summary: "A label, an annotation or a finalizer is invalid",
         remedy: "Write keys as NAME or PREFIX/NAME. Names and the values of labels have up to 63 letters, digits, '-', '_' and '.'.",
         examples: Spec("{podLabels: {team: platform ops}}", "{podLabels: {team: platform-ops}}"),
     }
@@ -86,6 +86,7 @@ pub(super) fn check(metadata: &Node, report: &mut Report) {
 
     let annotations = metadata.get("annotations");
     check_limits(&LABELS, &metadata.get("labels"), report);
+    check_limits(&LABELS, &metadata.get("finalizers"), report);
     check_annotations(&annotations, 0, report);
     if let Some(unknown) = ignored_rules(metadata).find_map(|id| super::rule(id).err()) {
         report.warn(
@@ -221,6 +222,7 @@ mod tests {
             ("{generateName: cache-}", &[]),
             (&long_prefix, &[]),
             ("{}", &["metadata.name"]),
+            ("{name: a, finalizers: [a b]}", &["metadata.finalizers[0]"]),
             ("{name: 1cache}", &["metadata.name"]),
             ("{name: Cache}", &["metadata.name"]),
             (&long, &["metadata.name"]),

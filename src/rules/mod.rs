@@ -23,6 +23,7 @@ mod security_context;
 mod selectors;
 mod shape;
 mod spread;
+mod unknown_field;
 mod updates;
 
 use serde_json::Value;
@@ -37,6 +38,7 @@ use crate::{Finding, Kind, Settings, text};
 static REGISTRY: &[&[&Rule]] = &[
     input::RULES,
     shape::RULES,
+    unknown_field::RULES,
     metadata::RULES,
     pod_annotations::RULES,
     containers::RULES,

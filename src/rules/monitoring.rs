@@ -42,7 +42,7 @@ rules! {
     /// that demands a login or the binary protocol doesn't answer it, and `memcached_up` stays 0.
     EXPORTER_LOCKED_OUT = Warning "exporter-locked-out" {
         summary: "The exporter can't read the server's statistics",
-        remedy: "Guard the cache with client certificates or a network policy in place of a login, or switch monitoring off.",
+        remedy: "Remove what the message names, or switch monitoring off. Client certificates and a network policy guard a cache without locking the exporter out.",
         examples: Spec(
             "{monitoring: {enabled: true}, security: {sasl: {enabled: true, credentialsSecretRef: {name: users}}}}",
             "{monitoring: {enabled: true}, security: {tls: {enabled: true, enableClientCert: true, certificateSecretRef: {name: cache-tls}}}}",

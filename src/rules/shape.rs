@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::{Report, rules};
+use super::{Report, rules, unknown_field};
 use crate::finding::Cause;
 use crate::schema::{Form, Limit, Node};
-use crate::syntax::Repair;
+use crate::syntax::{Repair, split_digits};
 use crate::{Edit, Finding, Rule, text};
 
 rules! {
@@ -15,14 +15,6 @@ rules! {
         summary: "A value has the wrong type",
         remedy: "Give the field a value of the type that the message names.",
         examples: Spec("{resources: {requests: {cpu: 0.5}}}", "{resources: {requests: {cpu: 500m}}}"),
-    }
-
-    /// kubectl refuses unknown fields, and other clients let the API server drop them, so the cache
-    /// would run without the setting.
-    UNKNOWN_FIELD = Error "unknown-field" {
-        summary: "A field is misspelled or misplaced",
-        remedy: "Correct the field's name or its indentation, or remove it.",
-        examples: Spec("{memcached: {maxMemoryMb: 256}}", "{memcached: {maxMemoryMB: 256}}"),
     }
 
     /// The API server refuses an object that lacks one of the fields that its schema requires.
@@ -62,7 +54,7 @@ pub(super) fn check(node: &Node, report: &mut Report) {
             for (key, child) in node.entries() {
                 match shape.field(key) {
                     Some(_) => check(&child, report),
-                    None => unknown_field(node, key, &child, report),
+                    None => unknown_field::report(node, key, &child, report),
                 }
             }
             let required = fields
@@ -170,7 +162,14 @@ fn wrong_type(node: &Node, value: &Value, report: &mut Report) {
         Form::List(_) => "a list",
         Form::Map(_) | Form::Object(_) | Form::Opaque => "a mapping",
     };
-    let detail = format!("Invalid value: {}: must be {expected}", text::shown(value));
+    let mut detail = format!("Invalid value: {}: must be {expected}", text::shown(value));
+    // Quotes alone would only lead to the next error.
+    if let (Limit::Syntax(syntax), Form::Text, Value::Number(number)) =
+        (node.shape().limit, node.shape().form, value)
+        && let Err(complaint) = (syntax.check)(&number.to_string())
+    {
+        detail = format!("{detail}, and {complaint}");
+    }
     retype(
         node,
         value,
@@ -213,6 +212,13 @@ fn retype(node: &Node, value: &Value, finding: &mut Finding) {
                 finding
                     .help("Remove the quotes.".to_owned())
                     .correct_to(unquoted);
+            } else if let Ok(number) = split_digits(text).0.parse::<i64>()
+                && ["Mi", "M", "MB", "MiB", "m"].contains(&split_digits(text).1)
+                && shape.admits(&number.into())
+            {
+                finding
+                    .help("Write the number without a unit.".to_owned())
+                    .offer(number.into());
             }
         }
         (Form::Quantity, _, Value::String(text)) => {
@@ -233,47 +239,6 @@ fn retype(node: &Node, value: &Value, finding: &mut Finding) {
         }
         _ => {}
     }
-}
-
-fn unknown_field(parent: &Node, key: &str, node: &Node, report: &mut Report) {
-    let fields = parent.shape().fields();
-    let names: Vec<_> = fields.iter().map(|field| field.name).collect();
-    // A field that lost one level of indentation is a better guess than a similar name.
-    let mut owners = fields
-        .iter()
-        .filter(|field| field.shape.field(key).is_some());
-    let owner = owners.next().filter(|_| owners.next().is_none());
-    let guess =
-        text::closest(key, &names).filter(|guess| owner.is_none() || text::same_word(key, guess));
-    let hint = match (guess, owner) {
-        (None, Some(owner)) => format!("; it belongs under {}", text::quoted(owner.name)),
-        _ => text::did_you_mean(guess),
-    };
-
-    let finding = report
-        .add(
-            &UNKNOWN_FIELD,
-            Cause::Forbidden,
-            node,
-            &format!("Forbidden: unknown field{hint}"),
-        )
-        .at_key();
-    if let Some(guess) = guess {
-        // A default may stand under the right name already. The edit is for the text, which lacks it.
-        let target = parent.get(guess);
-        if !target.is_set() || target.shape().is_default(target.raw()) {
-            let edit = Edit::Rename {
-                path: node.path(),
-                to: guess.to_owned(),
-            };
-            finding.fix(
-                text::same_word(key, guess),
-                format!("Rename it to {guess}"),
-                edit,
-            );
-        }
-    }
-    finding.offer_to_remove();
 }
 
 #[cfg(test)]
@@ -335,21 +300,6 @@ mod tests {
             SPEC.finds(spec, rule, path);
         }
         SPEC.accepts("{replicas: 2.0, image: null, podLabels: {a: null}}");
-    }
-
-    #[test]
-    fn an_unknown_field_gets_a_hint() {
-        for (field, hint) in [
-            ("replcas", r#"did you mean "replicas"?"#),
-            ("maxMemoryMB", r#"it belongs under "memcached""#),
-        ] {
-            let finding = SPEC.finds(
-                &format!("{{{field}: 2}}"),
-                &UNKNOWN_FIELD,
-                &format!(".{field}"),
-            );
-            assert!(finding.message.ends_with(hint), "{}", finding.message);
-        }
     }
 
     #[test]

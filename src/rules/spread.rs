@@ -134,18 +134,15 @@ fn check_label_keys(constraint: &Node, labels: &BTreeMap<&str, &str>, report: &m
     if keys.len() > 0 && !selector.is_set() {
         report.forbidden(&SPREAD_CONSTRAINT, &keys, "this needs a labelSelector");
     }
-    let mut selected: BTreeSet<&str> = BTreeSet::new();
-    selected.extend(selector.get("matchLabels").entries().map(|(key, _)| key));
-    selected.extend(
-        selector
-            .get("matchExpressions")
-            .items()
-            .filter_map(|expression| expression.get("key").text()),
-    );
+    let mut uses: BTreeMap<&str, usize> = BTreeMap::new();
+    for wanted in selector.raw().into_iter().flat_map(requirements) {
+        *uses.entry(wanted.key).or_default() += 1;
+    }
     for key in keys.items() {
         let Some(text) = key.text() else { continue };
-        let is_added = labels.contains_key(text) || text == TEMPLATE_HASH_LABEL;
-        if selected.contains(text) {
+        let count = uses.entry(text).or_default();
+        *count += usize::from(labels.contains_key(text) || text == TEMPLATE_HASH_LABEL);
+        if *count > 1 {
             report
                 .invalid(
                     &SPREAD_CONSTRAINT,
@@ -153,8 +150,6 @@ fn check_label_keys(constraint: &Node, labels: &BTreeMap<&str, &str>, report: &m
                     "the selector has this key already",
                 )
                 .offer_to_remove();
-        } else if is_added {
-            selected.insert(text);
         }
     }
 }

@@ -30,8 +30,16 @@ pub(crate) const METADATA: Shape = object(&[
         "Labels of this resource. Its children don't inherit them.",
     ),
     field("annotations", ANNOTATIONS, "Annotations of this resource."),
-    stored("finalizers"),
-    stored("ownerReferences"),
+    field(
+        "finalizers",
+        list(&LABEL_KEY),
+        "Controllers that must agree before this resource is deleted.",
+    ),
+    field(
+        "ownerReferences",
+        list(&OWNER),
+        "Objects with which this resource is deleted.",
+    ),
     stored("uid"),
     stored("resourceVersion"),
     stored("generation"),
@@ -40,6 +48,23 @@ pub(crate) const METADATA: Shape = object(&[
     stored("deletionGracePeriodSeconds"),
     stored("managedFields"),
     stored("selfLink"),
+]);
+
+const OWNER: Shape = object(&[
+    field("apiVersion", TEXT.required(), "The owner's API version."),
+    field("kind", TEXT.required(), "The owner's kind."),
+    field("name", TEXT.required(), "The owner's name."),
+    field("uid", TEXT.required(), "The owner's uid."),
+    field(
+        "controller",
+        BOOL,
+        "Whether the owner manages this resource.",
+    ),
+    field(
+        "blockOwnerDeletion",
+        BOOL,
+        "Whether the owner's deletion waits for this resource's.",
+    ),
 ]);
 
 const fn stored(name: &'static str) -> Field {

@@ -30,8 +30,8 @@ fn judge(error: &Finding) -> Judge {
         "autoscaling-behavior" if says("tolerance") => Judge::Absent,
         // The standard labels replace these before the API server sees them.
         "labels-and-annotations" if says("[app.kubernetes.io/") => Judge::Absent,
-        // A count beyond 32 bits fits the schema, and is left out of the budget that would refuse it.
-        "wrong-type" if says("podDisruptionBudget") && says("smaller") => Judge::Absent,
+        // The API server stores a custom resource's number beyond 32 bits, which no child can hold.
+        "wrong-type" if says("smaller") => Judge::Absent,
         "root-user" if says("runAsNonRoot") || says("capabilities") => Judge::Absent,
         // The test's memcached has no read-only root, and its /tmp isn't the image's.
         "argument-file" if says("must be directly in") && !says("/nowhere") => Judge::Absent,
@@ -79,7 +79,15 @@ fn admitted_resources_run_and_refused_ones_do_not() {
         for _ in 0..setting("PROMISE_CASES", 400) {
             let resource = generator.resource();
             let verdict = admit(&mut resource.clone(), None, &Settings::default());
-            let first = verdict.errors().map(judge).min();
+            // Without a readable image, arguments are judged for another memcached than the installed one.
+            let has_version = verdict
+                .errors()
+                .all(|error| error.path.to_string() != "spec.image");
+            let first = if has_version {
+                verdict.errors().map(judge).min()
+            } else {
+                Some(Judge::Absent)
+            };
             *tally.entry(first).or_insert(0) += 1;
             let outcome = match first {
                 None => world

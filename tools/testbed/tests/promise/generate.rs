@@ -71,9 +71,9 @@ impl Generator {
             85..88 => name = pick(&mut self.rng, &self.pools.texts),
             _ => {}
         }
-        if spec["image"].is_null() {
-            spec["image"] = self.image.clone().into();
-        }
+        // A slip may have changed the repository. The tag stays that of the memcached that will run.
+        let repository = spec["image"].as_str().unwrap_or("memcached");
+        spec["image"] = self.image.replace("memcached", repository).into();
         json!({"apiVersion": Kind::Memcached.api_version(), "kind": "Memcached", "metadata": {"name": name}, "spec": spec})
     }
 
