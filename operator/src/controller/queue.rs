@@ -36,6 +36,11 @@ impl Queue {
         self.added.notify_one();
     }
 
+    /// Whether any key is waiting for a worker.
+    pub(crate) fn has_backlog(&self) -> bool {
+        !self.state.borrow().order.is_empty()
+    }
+
     /// Runs `job` for the keys as they come, on at most `workers` at once.
     pub(crate) async fn work(&self, workers: usize, job: impl AsyncFn(&Key) -> Next) -> Infallible {
         let job = &job;

@@ -25,6 +25,8 @@ pub(super) struct Memory {
     children: [ChildMemory; Plan::ORDER.len()],
     /// Why the API server wouldn't take a child.
     refusals: Vec<String>,
+    /// Whether its first status has been put off once already.
+    gave_way: bool,
     /// Problems that the API server dropped from the status, as it does under the Go operator's CRD.
     dropped_problems: Option<Value>,
 }
@@ -108,6 +110,12 @@ impl Controller {
             self.events.warning(&resource, "ReconcileFailed", refusal);
         }
         memory.refusals = refusals;
+
+        // In a burst of new caches, the others' children are more urgent than this one's status.
+        if resource["status"].is_null() && !memory.gave_way && self.queue.has_backlog() {
+            memory.gave_way = true;
+            return (Some(Duration::ZERO), failures);
+        }
 
         let diagnosis = self.diagnose(key, &plan, now).await;
         failures.extend(
