@@ -230,7 +230,7 @@ export class Session {
     if (!this.inspection) return;
     const { text } = this.buffer;
     const line = this.buffer.lineAt(position);
-    const index = this.inspection.results.findIndex((result) => result.line <= line && line <= result.endLine);
+    const index = this.inspection.results.findLastIndex((result) => result.line <= line);
     if (index >= 0 && index !== this.selected) this.select(index);
     // The line's first word is its key, wherever on the line the cursor is.
     const start = position === 0 ? 0 : text.lastIndexOf("\n", position - 1) + 1;

@@ -1,14 +1,13 @@
 // Prints two rows of the benchmark table: the package's `check` in Chromium, and the site's size.
 
-import { readdir, readFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
 import { launch } from "./chromium.js";
-import { build, js, site } from "./paths.js";
+import { build, js } from "./paths.js";
 import { serve } from "./server.js";
+import { siteKilobytes, TARGET_KB } from "./size.js";
 
 const TARGET_MS = 2;
-const TARGET_KB = 700;
 
 /** Runs in the page. Returns the sorted times of single calls, text in and objects out. */
 async function timeChecks(text) {
@@ -54,6 +53,5 @@ row(
   median <= TARGET_MS,
 );
 
-const files = await Promise.all((await readdir(site)).map((name) => readFile(join(site, name))));
-const kilobytes = files.reduce((sum, file) => sum + gzipSync(file).length, 0) / 1000;
+const kilobytes = await siteKilobytes();
 row("The editor's whole site, gzipped", `${Math.round(kilobytes)} kB`, `${TARGET_KB} kB`, kilobytes <= TARGET_KB);

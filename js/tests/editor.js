@@ -42,6 +42,12 @@ export async function eventually(assertion) {
   }
 }
 
+/** Runs in the page, so that on a busy machine a notice doesn't expire before the test reads it. */
+function stopLongTimers() {
+  const start = window.setTimeout;
+  window.setTimeout = (run, delay, ...rest) => (delay >= 10_000 ? 0 : start(run, delay, ...rest));
+}
+
 class Editor {
   constructor(page) {
     this.page = page;
@@ -120,6 +126,7 @@ export function editorTest(name, body, options = {}) {
       const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, permissions, ...options });
       t.after(() => context.close());
       context.setDefaultTimeout(PATIENCE_MS);
+      await context.addInitScript(stopLongTimers);
       const page = await context.newPage();
       page.on("pageerror", (error) => faults.push(error.stack));
       page.on(

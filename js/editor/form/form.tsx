@@ -21,6 +21,7 @@ export function Form({ resource, actions, stale, followed }: Props) {
   const sections = useMemo(() => layoutOf(resource.kind, schemas()[resource.kind] ?? {}), [resource.kind]);
   const model = new FormModel(resource, sections, actions);
   const scroller = useRef<HTMLDivElement>(null);
+  const rail = useRef<HTMLElement>(null);
   const [current, setCurrent] = useState(0);
   const find = (place: string) => scroller.current?.querySelector<HTMLElement>(`[data-place=${CSS.escape(place)}]`);
 
@@ -34,6 +35,12 @@ export function Form({ resource, actions, stale, followed }: Props) {
     row?.setAttribute("data-followed", "");
     return () => row?.removeAttribute("data-followed");
   }, [followed]);
+
+  // On a narrow screen the rail is a strip that scrolls sideways.
+  useEffect(() => {
+    const button = rail.current?.querySelectorAll("button")[current];
+    rail.current?.scrollTo({ left: (button?.offsetLeft ?? 0) - 48 });
+  }, [current]);
 
   const jump = (section: Section) => {
     const element = find(section.title);
@@ -49,7 +56,7 @@ export function Form({ resource, actions, stale, followed }: Props) {
   return (
     <FormContext.Provider value={model}>
       <div class="form">
-        <nav class="rail" aria-label="Form sections">
+        <nav class="rail" aria-label="Form sections" ref={rail}>
           {sections.map((section, index) => (
             <button type="button" key={section.title} aria-current={index === current} onClick={() => jump(section)}>
               {section.title}

@@ -14,7 +14,7 @@ export function BudgetPicture({ budget, findings }: { budget: Budget; findings: 
   const parts = [
     { look: "cache", name: "Cache", bytes: cache },
     { look: "overhead", name: "Overhead", bytes: minimumOverhead },
-    { look: "margin", name: "Safety margin", bytes: recommendedOverhead - minimumOverhead },
+    { look: "margin", name: "Margin", bytes: recommendedOverhead - minimumOverhead },
   ];
   return (
     <figure class={`budget ${tone}`}>

@@ -5,7 +5,8 @@ import { readFile } from "../work/files";
 import { Button } from "./button";
 import { FileButton } from "./file-button";
 
-const EXAMPLE = `guardrails:
+const EXAMPLE = `# For example:
+guardrails:
   requireTls: true
   maxReplicas: 8`;
 

@@ -83,7 +83,6 @@ export class YamlBuffer {
       theme,
       followedLine,
       placeholder("Paste a manifest here, or drop a file."),
-      EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "Manifest", tabindex: "0" }),
       // A dropped file replaces the manifest, rather than landing in the middle of it.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),

@@ -15,7 +15,6 @@ export function Viewer({ label, text }: { label: string; text: string }) {
     const extensions = [
       EditorState.readOnly.of(true),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0", inputmode: "none" }),
-      EditorView.lineWrapping,
       keymap.of([...standardKeymap, ...searchKeymap]),
       lineNumbers(),
       yaml(),
