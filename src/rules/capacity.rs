@@ -2,7 +2,7 @@
 
 use super::arguments::{conflict, ignored, source};
 use super::{Report, rules};
-use crate::memcached::{KIB, MIB, Server, Setting, Version, atof, strict_int};
+use crate::memcached::{KIB, Listener, MIB, Server, Setting, Version, atof, strict_int};
 use crate::view::View;
 
 rules! {
@@ -136,16 +136,10 @@ fn check_connections(cache: &View, report: &mut Report) {
 
 /// Measured on a kernel with IPv6, where `*` is two sockets.
 fn fewest_connections(server: &Server, threads: i64) -> i64 {
-    let sockets: i64 = server
-        .sound_listeners()
-        .map(|listener| listener.sockets().count() as i64)
-        .sum();
+    let listeners: Vec<_> = server.sound_listeners().collect();
+    let sockets = listeners.iter().flat_map(Listener::sockets).count() as i64;
     // One UDP socket is duplicated for every thread, and each of a list is not.
-    let copies = if server.sound_listeners().count() > 1 {
-        1
-    } else {
-        threads
-    };
+    let copies = if listeners.len() > 1 { 1 } else { threads };
     let udp = if server.udp().is_some() {
         sockets * copies
     } else {

@@ -84,11 +84,18 @@ pub(super) fn check(cache: &View, report: &mut Report) {
             .warn(&PLAINTEXT_BESIDE_CLIENT_CERTS, &field, &detail)
             .offer_to_remove();
     }
+    // The operator's own arguments are sound, so only these can make a difference.
+    let is_relevant = |name: &str| {
+        matches!(
+            name,
+            "listen" | "port" | "udp-port" | "unix-socket" | "ssl_verify_mode" | "ssl_ca_cert"
+        )
+    };
     if cache
         .server
         .settings
         .iter()
-        .any(|setting| setting.item.is_some())
+        .any(|setting| setting.item.is_some() && is_relevant(setting.name))
     {
         check_sockets(cache, report);
         check_client_certificates(cache, report);

@@ -89,7 +89,10 @@ pub(super) fn check(cache: &View, report: &mut Report) {
     if !pod.is_set() && !container.is_set() {
         return;
     }
-    for context in [&pod, &container] {
+    for context in [&pod, &container]
+        .into_iter()
+        .filter(|context| context.is_set())
+    {
         check_limits(&SECURITY_CONTEXT, context, report);
         check_profile(
             &context.get("seccompProfile"),
@@ -112,6 +115,9 @@ pub(super) fn check(cache: &View, report: &mut Report) {
 }
 
 fn check_profile(profile: &Node, is_valid: fn(&str) -> bool, valid: &str, report: &mut Report) {
+    if !profile.is_set() {
+        return;
+    }
     let name = profile.get("localhostProfile");
     match (profile.get("type").text(), name.text()) {
         (Some("Localhost"), None | Some("")) => {

@@ -52,9 +52,10 @@ pub(super) fn check(node: &Node, report: &mut Report) {
         Form::Map(_) => node.entries().for_each(|(_, entry)| check(&entry, report)),
         Form::Object(fields) => {
             for (key, child) in node.entries() {
-                match shape.field(key) {
-                    Some(_) => check(&child, report),
-                    None => unknown_field::report(node, key, &child, report),
+                if child.is_unknown() {
+                    unknown_field::report(node, key, &child, report);
+                } else {
+                    check(&child, report);
                 }
             }
             let required = fields

@@ -19,7 +19,12 @@ pub(crate) struct Node<'a> {
     value: Option<&'a Value>,
     shape: &'static Shape,
     trail: Option<Rc<Trail<'a>>>,
+    /// The last step to a scalar. Most nodes are one, and this spares them an allocation.
+    last: Option<Step<'a>>,
 }
+
+/// The shape of a field that the schema doesn't have.
+static UNKNOWN: Shape = OPAQUE;
 
 struct Trail<'a> {
     step: Step<'a>,
@@ -38,17 +43,23 @@ impl<'a> Node<'a> {
             value: Some(value),
             shape,
             trail: None,
+            last: None,
         }
     }
 
     fn child(&self, step: Step<'a>, value: Option<&'a Value>, shape: &'static Shape) -> Self {
+        let parent = self.trail.clone();
+        let (trail, last) = match shape.form {
+            Form::List(_) | Form::Map(_) | Form::Object(_) => {
+                (Some(Rc::new(Trail { step, parent })), None)
+            }
+            _ => (parent, Some(step)),
+        };
         Node {
             value,
             shape,
-            trail: Some(Rc::new(Trail {
-                step,
-                parent: self.trail.clone(),
-            })),
+            trail,
+            last,
         }
     }
 
@@ -56,7 +67,7 @@ impl<'a> Node<'a> {
     fn member(&self, key: &'a str, value: Option<&'a Value>) -> Self {
         let shape = match self.shape.form {
             Form::Map(values) => values,
-            _ => self.shape.field(key).map_or(&OPAQUE, |field| &field.shape),
+            _ => self.shape.field(key).map_or(&UNKNOWN, |field| &field.shape),
         };
         self.child(
             Step::Key(key),
@@ -111,13 +122,21 @@ impl<'a> Node<'a> {
         self.value.and_then(Value::as_array).map_or(0, Vec::len)
     }
 
+    pub(crate) fn is_unknown(&self) -> bool {
+        std::ptr::eq(self.shape, &UNKNOWN)
+    }
+
     pub(crate) fn shape(&self) -> &'static Shape {
         self.shape
     }
 
     pub(crate) fn path(&self) -> Path {
         let trails = std::iter::successors(self.trail.as_deref(), |trail| trail.parent.as_deref());
-        let steps: Vec<_> = trails.map(|trail| trail.step).collect();
+        let steps: Vec<_> = self
+            .last
+            .into_iter()
+            .chain(trails.map(|trail| trail.step))
+            .collect();
         let segment = |step| match step {
             Step::Key(key) => Segment::Key(key.to_owned()),
             Step::Index(index) => Segment::Index(index),
