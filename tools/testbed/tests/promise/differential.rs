@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
-use std::{env, io};
+use std::{env, io, thread};
 
 use memwarden_core::{Cache, ChildKind, Finding, Kind, Settings, admit};
 use serde_json::{Value, json};
@@ -201,7 +201,14 @@ impl World {
                 .round_trip(Duration::from_secs(1) + started.elapsed())
                 .is_ok()
             {
-                return Ok(());
+                if !expected {
+                    // A daemon may answer in the moment before its parent exits and ends the container.
+                    thread::sleep(patience);
+                }
+                return pod
+                    .is_running()
+                    .then_some(())
+                    .ok_or_else(|| "memcached exited".to_owned());
             } else if !expected || started.elapsed() > patience {
                 break;
             }
