@@ -30,6 +30,16 @@ editorTest("a finding leads to its place, also after non-ASCII text", async (edi
   await editor.holds(text.replace("99", "7"));
 });
 
+editorTest("typing over a selection replaces it, and a quote wraps it", async (editor) => {
+  await editor.paste(manifest("  threads: 8\n"));
+  const key = (name) => editor.yaml.getByText(name, { exact: true });
+  await key("threads").dblclick();
+  await editor.page.keyboard.type("replicas");
+  await key("replicas").dblclick();
+  await editor.page.keyboard.type('"');
+  await editor.holds(manifest('  "replicas": 8\n'));
+});
+
 editorTest("broken YAML pauses the form and loses nothing", async (editor) => {
   await editor.paste(manifest("  replicas: 2\n"));
   await editor.page.keyboard.insertText("  image: 'memcached");

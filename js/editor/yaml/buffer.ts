@@ -43,6 +43,22 @@ const followedLine = StateField.define<DecorationSet>({
   provide: (field) => EditorView.decorations.from(field),
 });
 
+/**
+ * Left to type over highlighted text, Chromium carries its color on in a `style` attribute, which
+ * the Content-Security-Policy refuses and reports.
+ */
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    const { from, to } = view.state.selection.main;
+    if (inputType !== "insertText" || !data || from === to) return false;
+    const insert = () =>
+      view.state.update(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    const handlers = view.state.facet(EditorView.inputHandler);
+    if (!handlers.some((handle) => handle(view, from, to, data, insert))) view.dispatch(insert());
+    return true;
+  },
+});
+
 const FORM_TYPING = "input.type.form";
 
 /** The manifest's text. The form, the fixes and the keyboard all edit it, so they share one undo history. */
@@ -82,6 +98,7 @@ export class YamlBuffer {
       yaml(),
       theme,
       followedLine,
+      typeOverSelection,
       placeholder("Paste a manifest here, or drop a file."),
       EditorView.contentAttributes.of({ "aria-label": "Manifest", tabindex: "0" }),
       // A dropped file replaces the manifest, rather than landing in the middle of it.
