@@ -22,7 +22,8 @@ spec:
         labelSelector:
           matchLabels:
             app.kubernetes.io/name: memcached
-            app.kubernetes.io/instance: cache
+        matchLabelKeys:
+          - app.kubernetes.io/instance # only this cache's pods
     podDisruptionBudget:
       enabled: true
       maxUnavailable: 1
