@@ -48,15 +48,8 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    /// Pods start only behind their network policy, and an autoscaler goes before its count is reset.
-    pub const ORDER: &'static [ChildKind] = &[
-        ChildKind::NetworkPolicy,
-        ChildKind::HorizontalPodAutoscaler,
-        ChildKind::Service,
-        ChildKind::Deployment,
-        ChildKind::PodDisruptionBudget,
-        ChildKind::ServiceMonitor,
-    ];
+    /// Pods start only behind their network policy, and an autoscaler only after its Deployment.
+    pub const ORDER: &'static [ChildKind] = ChildKind::ALL;
 
     /// `resource` is the stored object that `cache` was made from.
     pub fn new(
@@ -97,10 +90,7 @@ impl<'a> Plan<'a> {
 
     /// What to do about the child of this kind, given all that has been observed.
     pub fn step(&self, kind: ChildKind) -> Step {
-        let hash = self
-            .secrets
-            .hash_for(self.cache, self.owned(ChildKind::Deployment), self.now);
-        match (self.cache.child(kind, hash), self.live(kind)) {
+        match (self.wanted(kind), self.live(kind)) {
             (Child::Wanted(_), None) if kind == ChildKind::Deployment && !self.may_start() => {
                 Step::Skip
             }
@@ -112,6 +102,30 @@ impl<'a> Plan<'a> {
             }
             (Child::Unwanted, Some(_)) => Step::Delete,
             _ => Step::Skip,
+        }
+    }
+
+    /// The resource's child, as far as the state of the cluster allows it.
+    fn wanted(&self, kind: ChildKind) -> Child {
+        let deployment = self.owned(ChildKind::Deployment);
+        let hash = self.secrets.hash_for(self.cache, deployment, self.now);
+        match (kind, self.cache.child(kind, hash), deployment) {
+            // It finds its target by name, and would scale a Deployment of somebody else's.
+            (ChildKind::HorizontalPodAutoscaler, Child::Wanted(_), None) => {
+                match self.live(ChildKind::Deployment) {
+                    Some(_) => Child::Unwanted,
+                    None => Child::Blocked,
+                }
+            }
+            // This rollout stops an old pod first, and the new one couldn't start.
+            (ChildKind::Deployment, Child::Wanted(mut wanted), Some(live))
+                if wanted["spec"]["strategy"]["rollingUpdate"]["maxUnavailable"] != 0
+                    && !self.secrets.are_usable(self.cache, self.now) =>
+            {
+                wanted["spec"]["template"] = live["spec"]["template"].clone();
+                Child::Wanted(wanted)
+            }
+            (_, child, _) => child,
         }
     }
 

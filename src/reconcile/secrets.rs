@@ -42,18 +42,20 @@ impl Secrets {
         deployment: Option<&'a Value>,
         now: Timestamp,
     ) -> Option<&'a str> {
-        let are_usable = || {
-            cache.secrets().iter().all(|wanted| {
-                let found = self.verdicts.get(&wanted.name).and_then(Option::as_ref);
-                found.is_some_and(|secret| secret.is_usable(cache, wanted, now))
-            })
-        };
         match deployment {
-            Some(live) if !are_usable() => {
+            Some(live) if !self.are_usable(cache, now) => {
                 live["spec"]["template"]["metadata"]["annotations"][SECRET_HASH_ANNOTATION].as_str()
             }
             _ => self.hash.as_deref(),
         }
+    }
+
+    /// Whether a new pod could start with them.
+    pub(super) fn are_usable(&self, cache: &Cache, now: Timestamp) -> bool {
+        cache.secrets().iter().all(|wanted| {
+            let found = self.verdicts.get(&wanted.name).and_then(Option::as_ref);
+            found.is_some_and(|secret| secret.is_usable(cache, wanted, now))
+        })
     }
 
     pub(super) fn were_read(&self, cache: &Cache) -> bool {

@@ -111,12 +111,13 @@ impl Plan<'_> {
             self.cache.namespace(),
             MEMCACHED_PORT
         );
-        let status = json!({
-            "conditions": self.merge_conditions(&conditions),
+        // Without our Service, the address leads nowhere, or to somebody else's.
+        let is_reachable = is_ready && self.owned(ChildKind::Service).is_some();
+        let status = json!({ "conditions": self.merge_conditions(&conditions),
             "observedGeneration": self.resource["metadata"]["generation"],
             "problems": (!problems.is_empty()).then_some(problems),
             "readyReplicas": ready,
-            "serverList": is_ready.then_some([address]),
+            "serverList": is_reachable.then_some([address]),
         });
         let is_current = status
             .as_object()?

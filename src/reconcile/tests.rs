@@ -2,7 +2,10 @@ use k8s_openapi::ByteString;
 use serde_json::json;
 
 use super::*;
-use crate::ChildKind::{Deployment, NetworkPolicy, PodDisruptionBudget, Service, ServiceMonitor};
+use crate::ChildKind::{
+    Deployment, HorizontalPodAutoscaler, NetworkPolicy, PodDisruptionBudget, Service,
+    ServiceMonitor,
+};
 use crate::Settings;
 
 const HASH: &str = "/spec/template/metadata/annotations/memcached.c5c3.io~1secret-hash";
@@ -320,6 +323,7 @@ fn conditions_follow_the_replica_counts() {
         ),
     ] {
         let mut world = World::new(spec.clone());
+        world.create(Service);
         if let Some([total, updated, ready]) = counts {
             world.create(Deployment)["status"] =
                 json!({"replicas": total, "updatedReplicas": updated, "readyReplicas": ready});
@@ -362,10 +366,48 @@ fn status_keeps_transition_times_and_foreign_conditions() {
 #[test]
 fn a_typo_keeps_a_running_cache_on_the_server_list() {
     let mut world = World::new(json!({"replicas": 2}));
+    world.create(Service);
     world.create(Deployment)["status"] =
         json!({"replicas": 2, "updatedReplicas": 2, "readyReplicas": 2});
     world.resource["spec"] = json!({"replicas": 5, "image": "not an image"});
     let status = world.status().unwrap();
     assert_eq!(status["conditions"][2]["reason"], "InvalidSpec");
     assert_eq!(status["serverList"], json!(["cache.shop:11211"]));
+}
+
+#[test]
+fn an_autoscaler_never_targets_a_deployment_of_somebody_elses() {
+    let mut world = World::new(autoscaled());
+    assert_eq!(world.step(HorizontalPodAutoscaler), Step::Skip);
+    world.create(Deployment);
+    world.create(HorizontalPodAutoscaler);
+    world.live[0].1["metadata"]["ownerReferences"] = json!([]);
+    assert_eq!(world.step(HorizontalPodAutoscaler), Step::Delete);
+}
+
+#[test]
+fn a_service_of_somebody_elses_is_not_published() {
+    let mut world = World::new(json!({}));
+    world.create(Deployment)["status"] =
+        json!({"replicas": 1, "updatedReplicas": 1, "readyReplicas": 1});
+    world.create(Service)["metadata"]["ownerReferences"] = json!([]);
+    assert_eq!(world.status().unwrap()["serverList"], Value::Null);
+}
+
+#[test]
+fn a_rollout_that_stops_an_old_pod_first_waits_for_its_secret() {
+    let hard = json!({"antiAffinityPreset": "hard"});
+    let mut world = World::new(json!({"highAvailability": hard}));
+    let running = world.create(Deployment)["spec"]["template"].clone();
+    world.resource["spec"] = with_login();
+    world.resource["spec"]["highAvailability"] = hard;
+    world.resource["spec"]["replicas"] = json!(2);
+
+    let waiting = world.update(Deployment);
+    assert_eq!(
+        (&waiting["spec"]["template"], &waiting["spec"]["replicas"]),
+        (&running, &json!(2))
+    );
+    world.secrets = login("app:secret\n");
+    assert_ne!(world.update(Deployment)["spec"]["template"], running);
 }
