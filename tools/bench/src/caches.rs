@@ -24,7 +24,7 @@ pub(crate) fn run(options: &Options, report: &mut Report) -> Result<()> {
             ("load on the API server", Figure::new(requests, "requests")),
         ] {
             let work = format!("{count} new {} caches, {what}", shape.name());
-            report.add(&work, figure, Target::AtMostTimesPeer(0.5));
+            report.add(&work, figure, Target::PeerTimesAtMost(0.5));
         }
     }
     Ok(())

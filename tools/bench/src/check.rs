@@ -31,7 +31,7 @@ pub(crate) fn run(options: &Options, report: &mut Report) -> Result<()> {
         report.add(
             &format!("`check`, {count} documents in {layout}"),
             Figure { ours, peer, unit },
-            Target::AtMostTimesPeer(0.2),
+            Target::PeerTimesAtMost(0.2),
         );
         Ok(ours)
     };

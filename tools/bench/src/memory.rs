@@ -30,7 +30,7 @@ pub(crate) fn run(options: &Options, report: &mut Report) -> Result<()> {
         let figure = Figure::new(peaks.collect::<Result<Vec<_>>>()?, "MiB");
         let ours = figure.ours;
         let work = format!("Peak memory, {count} caches in {place} cluster");
-        report.add(&work, figure, Target::AtMostTimesPeer(target));
+        report.add(&work, figure, Target::PeerTimesAtMost(target));
         Ok(ours)
     };
     let empty = compare("an empty", 1.0 / 3.0)?;

@@ -23,7 +23,7 @@ pub(crate) fn admission(options: &Options, report: &mut Report) -> Result<()> {
         report.add(
             &format!("Admission in a fresh wasm instance, {}", shape.name()),
             Figure::new(medians?, "µs"),
-            Target::AtMostTimesPeer(2.0),
+            Target::PeerTimesAtMost(2.0),
         );
     }
     Ok(())

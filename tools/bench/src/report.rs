@@ -21,8 +21,8 @@ pub(crate) struct Figure {
 /// What a figure should be. The factors are ours divided by the peer's.
 pub(crate) enum Target {
     AtMost(f64),
-    AtMostTimesPeer(f64),
-    AtLeastTimesPeer(f64),
+    PeerTimesAtMost(f64),
+    PeerTimesAtLeast(f64),
 }
 
 impl Figure {
@@ -77,11 +77,11 @@ impl Report {
         let ratio = peer.map(|peer| ours / peer);
         let (target, met) = match target {
             Target::AtMost(most) => (format!("at most {most} {unit}"), Some(ours <= most)),
-            Target::AtMostTimesPeer(most) => (
+            Target::PeerTimesAtMost(most) => (
                 format!("at most {} × the peer", rounded(most)),
                 ratio.map(|ratio| ratio <= most),
             ),
-            Target::AtLeastTimesPeer(least) => (
+            Target::PeerTimesAtLeast(least) => (
                 format!("at least {} × the peer", rounded(least)),
                 ratio.map(|ratio| ratio >= least),
             ),

@@ -46,12 +46,12 @@ pub(crate) fn run(options: &Options, report: &mut Report) -> Result<()> {
     report.add(
         "Webhook over TLS, throughput",
         Figure::new(rates, "requests/s"),
-        Target::AtLeastTimesPeer(3.0),
+        Target::PeerTimesAtLeast(3.0),
     );
     report.add(
         "Webhook over TLS, 99th percentile",
         Figure::new(tails, "ms"),
-        Target::AtMostTimesPeer(1.0),
+        Target::PeerTimesAtMost(1.0),
     );
     Ok(())
 }
