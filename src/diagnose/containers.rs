@@ -19,7 +19,7 @@ use crate::resource::{EXPORTER_CONTAINER, MEMCACHED_CONTAINER};
 const SHORT_RUN: SignedDuration = SignedDuration::from_mins(2);
 /// A cache that is killed for its memory is soon ready again, and then fills up again. Repeated
 /// kills therefore stay a problem for this long, which is how long the kubelet remembers them.
-const MEMORY_OF_KILLS: Duration = Duration::from_mins(10);
+const MEMORY_OF_KILLS: SignedDuration = SignedDuration::from_mins(10);
 
 /// What is wrong with one of the two containers that the operator makes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,6 +27,8 @@ pub(super) struct Trouble {
     pub(super) container: &'static str,
     /// Whether it is ready again.
     pub(super) recovered: bool,
+    /// When it is history, if the container's present run goes on.
+    pub(super) until: Option<Timestamp>,
     image: Box<str>,
     fault: Fault,
 }
@@ -36,10 +38,8 @@ enum Fault {
     NotPulled(String),
     NotCreated(String),
     Exits(Option<i64>),
-    Killed {
-        limit: Option<Quantity>,
-        at: Option<Timestamp>,
-    },
+    /// At this memory limit.
+    Killed(Option<Quantity>),
 }
 
 impl Trouble {
@@ -49,6 +49,7 @@ impl Trouble {
             container: ours.into_iter().find(|name| status["name"] == *name)?,
             fault: Fault::of(container, status)?,
             recovered: status["ready"] == true,
+            until: expiry(status),
             image: string(&container["image"]).into(),
         })
     }
@@ -59,7 +60,7 @@ impl Trouble {
             Fault::NotCreated(_) => Reason::ContainerNotCreated,
             _ if self.container == EXPORTER_CONTAINER => Reason::ExporterCrashing,
             Fault::Exits(_) => Reason::InvalidArguments,
-            Fault::Killed { .. } => Reason::OutOfMemory,
+            Fault::Killed(_) => Reason::OutOfMemory,
         }
     }
 }
@@ -92,15 +93,11 @@ impl Fault {
             // The kubelet forgets how a container ended once it has been garbage-collected.
             .or(backs_off.then_some(&Value::Null))?;
         let ready = status["ready"] == true;
-        let finished = time(&end["finishedAt"]);
-        let run = finished.zip(time(&end["startedAt"]));
+        let run = time(&end["finishedAt"]).zip(time(&end["startedAt"]));
         let is_short = run.is_none_or(|(end, start)| end.duration_since(start) < SHORT_RUN);
         match string(&end["reason"]) {
-            "OOMKilled" if !ready || status["restartCount"].as_i64() > Some(1) => {
-                Some(Self::Killed {
-                    limit: resource(container, "limits", "memory"),
-                    at: finished,
-                })
+            "OOMKilled" if !ready || has_restarted_repeatedly(status) => {
+                Some(Self::Killed(resource(container, "limits", "memory")))
             }
             _ if ready => None,
             // The node restarted under it.
@@ -110,6 +107,24 @@ impl Fault {
             _ => None,
         }
     }
+}
+
+fn has_restarted_repeatedly(status: &Value) -> bool {
+    status["restartCount"].as_i64() > Some(1)
+}
+
+/// The kubelet keeps `lastState` for good, but it says nothing of a run that is ready or has lasted.
+fn expiry(status: &Value) -> Option<Timestamp> {
+    let after = |start: &Value, span| time(start)?.checked_add(span).ok();
+    let outlived = if status["ready"] == true {
+        Timestamp::MIN
+    } else {
+        after(&status["state"]["running"]["startedAt"], SHORT_RUN)?
+    };
+    let end = &status["lastState"]["terminated"];
+    let forgotten = after(&end["finishedAt"], MEMORY_OF_KILLS)
+        .filter(|_| end["reason"] == "OOMKilled" && has_restarted_repeatedly(status));
+    forgotten.max(Some(outlived))
 }
 
 /// Runs after the spec and the Secrets have been judged, since they can explain a crash.
@@ -125,12 +140,7 @@ pub(super) fn examine(snapshot: &Snapshot, out: &mut Collector, secrets_are_fata
             Reason::OutOfMemory => has_error_at("spec.resources.limits.memory"),
             _ => false,
         };
-        let is_over = match trouble.fault {
-            Fault::Killed { at, .. } if trouble.recovered => {
-                at.is_none_or(|at| out.has_passed(at, MEMORY_OF_KILLS))
-            }
-            _ => false,
-        };
+        let is_over = (trouble.until).is_some_and(|until| out.has_passed(until, Duration::ZERO));
         if !is_explained && !is_over {
             report(cache, trouble, out);
         }
@@ -189,7 +199,7 @@ fn report(cache: &Cache, trouble: &Trouble, out: &mut Collector) {
                 format!("{remedy} Its log gives the cause: {log}"),
             )
         }
-        Fault::Killed { limit, .. } => (
+        Fault::Killed(limit) => (
             match limit {
                 Some(limit) => {
                     format!("Container {container} was OOM-killed at its memory limit of {limit}.")

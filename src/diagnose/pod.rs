@@ -59,13 +59,13 @@ impl Pod {
         Some(deployment)
     }
 
-    /// What keeps this pod from running, if a replacement would meet it too.
-    pub fn obstacle(&self) -> Option<Reason> {
-        let unplaced = self.unschedulable.as_deref().map(Unschedulable::reason);
-        let mut troubles = self.troubles.iter().filter(|trouble| !trouble.recovered);
-        unplaced.or_else(|| {
-            troubles.find_map(|trouble| Some(trouble.reason()).filter(|r| r.stops_new_pods()))
-        })
+    /// What keeps this pod from running, if a replacement would meet it too, each with the time
+    /// at which it lapses.
+    pub(crate) fn obstacles(&self) -> impl Iterator<Item = (Reason, Option<Timestamp>)> {
+        let unplaced = self.unschedulable.iter().map(|it| (it.reason(), None));
+        let troubles = (self.troubles.iter())
+            .filter(|trouble| !trouble.recovered && trouble.reason().stops_new_pods());
+        unplaced.chain(troubles.map(|trouble| (trouble.reason(), trouble.until)))
     }
 
     /// Whether it is meant to be running.

@@ -295,23 +295,23 @@ impl<'a> Round<'a> {
     }
 
     /// Says so if a replacement for `pod` could not run.
-    fn hopeless(&self, pod: &Pod) -> Option<Restriction> {
+    fn hopeless(&mut self, pod: &Pod) -> Option<Restriction> {
+        let (snapshot, clock) = (self.snapshot, &mut self.clock);
         // The replacement comes from the same ReplicaSet, whatever a rollout is doing to others.
         let peers = || {
-            self.snapshot
+            snapshot
                 .own_pods()
                 .filter(|peer| peer.owner == pod.owner && peer.deadline.is_none())
         };
         let template_runs = peers().any(Pod::is_ready);
-        let of_peers = peers().filter_map(|peer| match peer.obstacle? {
-            Reason::InvalidArguments if template_runs => None,
+        let of_peers = peers()
             // Another pod's want of a node says nothing about the room that this one leaves.
-            reason if peer.node().is_some() || peer == pod => Some(reason),
-            _ => None,
-        });
-        let reason = of_peers
-            .chain(self.snapshot.cache.as_ref()?.obstacle)
-            .next()?;
+            .filter(|peer| peer.node().is_some() || *peer == pod)
+            .flat_map(|peer| peer.obstacles.iter().copied())
+            .filter(|(reason, _)| !(template_runs && *reason == Reason::InvalidArguments))
+            .filter(|(_, until)| until.is_none_or(|until| !clock.has_reached(until)))
+            .map(|(reason, _)| reason);
+        let reason = of_peers.chain(snapshot.cache.as_ref()?.obstacle).next()?;
         let message = format!(
             "Pod {} is not evicted, since its replacement would meet {reason}. The cache's \
              status.problems has the fix",

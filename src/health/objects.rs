@@ -103,8 +103,8 @@ pub struct Pod {
     pub(super) is_finished: bool,
     pub(super) is_skipped: bool,
     pub(super) conditions: Box<[Condition]>,
-    /// What keeps it from running, if that is not its own doing.
-    pub(super) obstacle: Option<Reason>,
+    /// What keeps it from running, if that is not its own doing, and until when each counts.
+    pub(super) obstacles: Box<[(Reason, Option<Timestamp>)]>,
 }
 
 impl Pod {
@@ -127,7 +127,7 @@ impl Pod {
             ),
             is_skipped: is_set(pod, SKIP_ANNOTATION),
             conditions: conditions(pod),
-            obstacle: diagnose::Pod::new(pod).obstacle(),
+            obstacles: diagnose::Pod::new(pod).obstacles().collect(),
         }
     }
 
@@ -167,6 +167,13 @@ impl Pod {
         let times = changed.zip(self.started.or(self.created));
         !self.is_ready()
             && times.is_none_or(|(changed, started)| changed <= later(started, FIRST_REPORT))
+    }
+
+    /// When it could begin to start. The wait for a node is not the pod's fault.
+    pub(super) fn starting_since(&self) -> Option<Timestamp> {
+        let scheduled = (self.conditions.iter())
+            .find(|condition| &*condition.type_ == "PodScheduled" && &*condition.status == "True");
+        self.created.max(scheduled.and_then(|it| it.since))
     }
 
     pub(super) fn matches(&self, selector: &LabelSelector) -> bool {

@@ -70,9 +70,9 @@ impl<'a> Symptom<'a> {
         let timeout = spec.pod_startup_timeout;
         if pod.is_starting() {
             let due = pod
-                .created
+                .starting_since()
                 .filter(|_| !timeout.is_zero())
-                .map(|created| due(created, timeout));
+                .map(|since| due(since, timeout));
             symptoms.push(Self {
                 cause: Cause::Starting(timeout),
                 due,

@@ -251,6 +251,32 @@ fn each_symptom_is_due_after_its_timeout_and_not_before() {
 }
 
 #[test]
+fn the_wait_for_a_node_is_not_part_of_the_startup() {
+    let mut world = World::new(2, json!({}));
+    world.add_pod("pod-1", 1, -3600, "False")["status"] =
+        json!({"conditions": [condition("PodScheduled", "True", 0)]});
+    assert!(world.due(1).is_empty() && world.due(600).is_empty());
+    assert_eq!(world.due(601), ["pod-1"]);
+}
+
+#[test]
+fn a_crash_holds_an_eviction_back_only_until_the_next_run_has_lasted() {
+    let unready = json!([{"type": "Ready", "status": "False", "timeout": "1m"}]);
+    let mut world = World::new(1, json!({"unhealthyPodConditions": unready}));
+    let status = &mut world.pod("pod-1")["status"];
+    status["conditions"] = json!([condition("Ready", "False", -100)]);
+    status["containerStatuses"] = json!([{
+        "name": "memcached",
+        "state": {"running": {"startedAt": stamp(0)}},
+        "lastState": {"terminated": {"exitCode": 1, "startedAt": stamp(-11), "finishedAt": stamp(-1)}},
+    }]);
+    let held = world.decide(20);
+    assert_eq!(world.reason(), "ReplacementWouldFail");
+    assert_eq!(held.recheck_after, Some(Duration::from_secs(100)));
+    assert_eq!(world.due(120), ["pod-1"]);
+}
+
+#[test]
 fn some_pods_are_unhealthy_but_never_due() {
     type Stage = fn(&mut World);
     let cases: [(Value, Stage); 4] = [

@@ -30,6 +30,7 @@ pub(super) fn quote(
         let trouble = pod
             .troubles
             .iter()
+            .filter(|trouble| trouble.until.is_none_or(|until| visit.now < until))
             .find(|trouble| trouble.reason() == reason)?;
         Some((
             pods.iter().find(|p| name_of(p) == pod.name())?,

@@ -121,6 +121,31 @@ fn a_containers_history_tells_a_fault_from_a_restart() {
 }
 
 #[test]
+fn an_old_end_says_nothing_of_a_run_that_has_lasted() {
+    for (end, restarts, reason, lasts) in [
+        ("Error", 1, "InvalidArguments", 120),
+        ("StartError", 1, "ContainerNotCreated", 120),
+        ("OOMKilled", 1, "OutOfMemory", 120),
+        ("OOMKilled", 2, "OutOfMemory", 600),
+    ] {
+        let unready_after = |run: i64| {
+            let status = json!({
+                "state": {"running": {"startedAt": at(-run)}},
+                "lastState": ended(end, 1, -run - 10, -run),
+                "restartCount": restarts,
+            });
+            judge(&[with_container(pod("new"), status)])
+        };
+        let young = unready_after(lasts - 5);
+        assert_eq!(reasons(&young), [reason]);
+        assert_eq!(young.recheck_after, Some(Duration::from_secs(5)), "{end}");
+        for run in [lasts, 3 * 86_400] {
+            assert_eq!(unready_after(run), Diagnosis::default(), "{end}");
+        }
+    }
+}
+
+#[test]
 fn the_limit_to_use_exceeds_the_one_that_failed() {
     let status =
         json!({"lastState": ended("OOMKilled", 137, -90, -60), "ready": true, "restartCount": 5});
@@ -203,7 +228,8 @@ fn the_scheduler_s_last_obstacle_is_the_cause() {
             &format!("0/3 nodes are available: {objections}. preemption: 1 Insufficient x."),
             0,
         );
-        assert_eq!(Pod::new(&pod).obstacle(), Reason::named(reason));
+        let obstacle = Pod::new(&pod).obstacles().next();
+        assert_eq!(obstacle, Some((Reason::named(reason).unwrap(), None)));
         let diagnosis = judge(&[pod]);
         assert_eq!(reasons(&diagnosis), [reason]);
         assert!(
