@@ -46,8 +46,8 @@ reasons! {
             "The cluster doesn't serve the `Memcached` kind.",
             "Run `memwarden crds` and apply its output, or install the chart.";
         OperatorNotRunning, doctor,
-            "No operator is ready, or none watches the cache's namespace.",
-            "Start it, or add the namespace to `--watch-namespaces`.";
+            "No operator is ready, none has taken the Lease, or none watches the cache's namespace.",
+            "Start it, read its `/operator` page, or add the namespace to `--watch-namespaces`.";
         OperatorForbidden, doctor,
             "The operator's ServiceAccount lacks a verb on a resource.",
             "Restore its roles and bindings.";
@@ -57,6 +57,9 @@ reasons! {
         NameConflict, status,
             "An object of a child's kind and name belongs to someone else.",
             "Remove that object, or give the cache another name.";
+        ChildRefused, status,
+            "The API server refuses a child, often over a quota or an admission policy.",
+            "Raise the quota, or give the child what the policy asks for.";
     }
     "Applying fails" {
         WebhookUnavailable, doctor,

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::problem::Collector;
 use super::text::shell_word;
-use super::{Diagnosis, Node, Pod, Reason, Secret, containers, drain, scheduling, secret};
+use super::{Diagnosis, Node, Pod, Reason, Refusal, Secret, containers, drain, scheduling, secret};
 use crate::json::{condition, controller_of, string};
 use crate::{Cache, ChildKind};
 
@@ -31,6 +31,8 @@ pub struct Snapshot<'a> {
     pub nodes: BTreeMap<String, Option<Node>>,
     /// The objects of others that stand where a child should be.
     pub conflicts: Vec<Conflict>,
+    /// The requests for children that the API server turned down.
+    pub refusals: Vec<Refusal<'a>>,
     /// Whether the cluster has the ServiceMonitor kind.
     pub service_monitor_served: Option<bool>,
 }
@@ -63,6 +65,7 @@ impl<'a> Snapshot<'a> {
             secrets: BTreeMap::new(),
             nodes: BTreeMap::new(),
             conflicts: Vec::new(),
+            refusals: Vec::new(),
             service_monitor_served: None,
         }
     }
@@ -102,6 +105,9 @@ pub fn diagnose(snapshot: &Snapshot, now: Timestamp) -> Diagnosis {
     invalid_spec(snapshot.cache, &mut out);
     for conflict in &snapshot.conflicts {
         name_conflict(snapshot.cache, conflict, &mut out);
+    }
+    for refusal in &snapshot.refusals {
+        refusal.report(snapshot.cache, &mut out);
     }
     let secrets_are_fatal = secret::examine(snapshot, &mut out);
     containers::examine(snapshot, &mut out, secrets_are_fatal);

@@ -43,6 +43,7 @@ static BED: LazyLock<Bed> = LazyLock::new(|| {
         }
     }
     let home = cluster.within(OPERATOR_NAMESPACE);
+    home.upsert(&operator::held_lease());
     home.wait_for("Deployment", OPERATOR, |deployment| {
         deployment["status"]["readyReplicas"].is_i64()
     });

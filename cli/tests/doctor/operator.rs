@@ -17,6 +17,11 @@ fn lease(renewed: &str) -> Value {
 
 const LONG_AGO: &str = "2020-01-01T00:00:00.000000Z";
 
+/// A Lease that stays held however long the tests take.
+pub(crate) fn held_lease() -> Value {
+    lease("2999-01-01T00:00:00.000000Z")
+}
+
 fn just_now() -> String {
     format!("{:.6}", Timestamp::now())
 }
@@ -47,7 +52,7 @@ fn operator_not_running() {
         .script(OPERATOR_NAMESPACE, |_, _| Container::crashing("Error", 1));
     follow(&fix);
     case.sees("OperatorNotRunning", "CrashLoopBackOff");
-    home.delete("Lease", "d4f3c8a2.c5c3.io");
+    home.upsert(&held_lease());
     BED.cluster
         .kubelet()
         .script(OPERATOR_NAMESPACE, |_, _| Container::Ready);
@@ -89,6 +94,7 @@ fn an_operator_that_watches_other_namespaces() {
             }
         }
     };
+    home.upsert(&held_lease());
     install(home.name());
     case.sees(
         "OperatorNotRunning",
@@ -129,5 +135,8 @@ fn stale_lease() {
         "StaleLease",
         "held by pod-1 and was last renewed at 2020-01-01T00:00:00Z",
     ));
+    let fix = case.sees("OperatorNotRunning", "there is no Lease");
+    assert_has(&fix, "/operator");
+    home.upsert(&held_lease());
     case.is_well();
 }

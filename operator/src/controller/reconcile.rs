@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use k8s_openapi::jiff::Timestamp;
-use memwarden_core::diagnose::{Diagnosis, Problem, diagnose};
+use memwarden_core::diagnose::{Diagnosis, Problem, Refusal, diagnose};
 use memwarden_core::reconcile::{Plan, is_terminating};
 use memwarden_core::{Cache, ChildKind};
 use serde_json::{Value, json};
@@ -117,7 +117,7 @@ impl Controller {
             return (Some(Duration::ZERO), failures);
         }
 
-        let diagnosis = self.diagnose(key, &plan, now).await;
+        let diagnosis = self.diagnose(key, &plan, &memory.refusals, now).await;
         failures.extend(
             self.publish(&resource, &plan, &diagnosis.problems, memory)
                 .await
@@ -143,12 +143,22 @@ impl Controller {
         )
     }
 
-    async fn diagnose(&self, key: &Key, plan: &Plan<'_>, now: Timestamp) -> Diagnosis {
+    async fn diagnose(
+        &self,
+        key: &Key,
+        plan: &Plan<'_>,
+        refusals: &[String],
+        now: Timestamp,
+    ) -> Diagnosis {
         let pods = self
             .pods
             .filter(&key.namespace, |pod| pod.cache() == Some(&key.name));
         let mut snapshot = plan.snapshot();
         snapshot.pods = pods.iter().collect();
+        snapshot.refusals = refusals
+            .iter()
+            .filter_map(|it| Refusal::parse(it))
+            .collect();
         snapshot.service_monitor_served = Some(self.store(ChildKind::ServiceMonitor).is_served());
         for name in snapshot.nodes_to_read() {
             if let Some(node) = self.nodes.read(&name).await {

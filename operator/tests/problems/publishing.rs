@@ -39,6 +39,22 @@ fn name_conflict() {
 }
 
 #[test]
+fn child_refused() {
+    let case = Case::new("refused");
+    let quota = ["create", "quota", "none", "--hard=services=0"];
+    case.api.kubectl(&quota).assert_success();
+    case.api.wait_for("ResourceQuota", "none", |quota| {
+        quota["status"]["used"]["services"] == "0"
+    });
+    case.create("{}");
+    let problem = case.sees("ChildRefused", "exceeded quota: none");
+    assert_has(&problem.message, "cannot create Service");
+    assert_has(&problem.fix, "kubectl describe quota");
+    case.api.delete("ResourceQuota", "none");
+    case.is_well();
+}
+
+#[test]
 fn service_monitor_crd_missing() {
     let case = Case::new("monitor");
     case.create("monitoring: {enabled: true, serviceMonitor: {}}");

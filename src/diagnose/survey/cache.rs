@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::query::{PODS, Resource, SECRETS};
-use super::visit::Visit;
+use super::visit::{Seen, Visit};
 use super::{Subject, Summary, log, monitoring, network};
 use crate::diagnose::snapshot::wants_service_monitor;
-use crate::diagnose::{Conflict, Node, Pod, Secret, Snapshot, diagnose};
+use crate::diagnose::{Conflict, Node, Pod, Reason, Refusal, Secret, Snapshot, diagnose};
 use crate::json::controller_of;
 use crate::{Cache, Child, ChildKind, Settings};
 
@@ -23,6 +23,7 @@ pub(super) fn examine(
         let resource = resource_of(ChildKind::ServiceMonitor);
         snapshot.service_monitor_served = visit.serves(resource, "the ServiceMonitor CRD");
     }
+    let mut absent = Vec::new();
     for &kind in ChildKind::ALL {
         if kind == ChildKind::ServiceMonitor && snapshot.service_monitor_served != Some(true) {
             continue;
@@ -32,7 +33,11 @@ pub(super) fn examine(
             continue;
         }
         let query = resource_of(kind).get(Some(cache.namespace()), cache.name());
-        let live = visit.read(query, &format!("the {}", kind.name())).found();
+        let seen = visit.read(query, &format!("the {}", kind.name()));
+        if matches!(seen, Seen::Absent) {
+            absent.push(kind);
+        }
+        let live = seen.found();
         let is_own =
             |live| controller_of(live).is_some_and(|o| o["uid"] == object["metadata"]["uid"]);
         match (kind, live, wanted) {
@@ -48,6 +53,7 @@ pub(super) fn examine(
             _ => {}
         }
     }
+    snapshot.refusals = standing_refusals(visit, object, &absent);
 
     let labels = cache.selector();
     let selector: Vec<_> = labels
@@ -113,6 +119,25 @@ pub(super) fn examine(
             .map(|d| count(&d["status"]["readyReplicas"])),
         client_allowed,
     });
+}
+
+/// Doctor writes nothing, so it knows of a refusal only from the status. That a child is absent
+/// proves none: the operator may be about to make it.
+fn standing_refusals<'a>(
+    visit: &Visit,
+    object: &'a Value,
+    absent: &[ChildKind],
+) -> Vec<Refusal<'a>> {
+    let is_current = object["status"]["observedGeneration"] == object["metadata"]["generation"];
+    let lacks_rights = (visit.report.problems.iter())
+        .any(|entry| entry.problem.reason == Reason::OperatorForbidden);
+    let mut refusals = Refusal::published(object);
+    refusals.retain(|refusal| match refusal.verb {
+        _ if lacks_rights && refusal.is_for_want_of_rights() => false,
+        "create" => absent.contains(&refusal.kind),
+        _ => is_current,
+    });
+    refusals
 }
 
 fn resource_of(kind: ChildKind) -> Resource<'static> {

@@ -17,6 +17,8 @@ pub(super) const LEASE: &str = "d4f3c8a2.c5c3.io";
 const USUAL_NAMESPACE: &str = "memcached-operator-system";
 /// Of the Deployment and of the ServiceAccount.
 const USUAL_NAME: &str = "memcached-operator-controller-manager";
+/// Where `/operator` is served by default.
+const PROBE_PORT: u16 = 8081;
 const SELECTOR: &str =
     "app.kubernetes.io/name in (memcached-operator,memwarden,memwarden-operator)";
 const DEPLOYMENTS: Resource = Resource("apps/v1", "deployments");
@@ -89,7 +91,7 @@ impl<'a> Operator<'a> {
     fn lease_namespace(self) -> Option<&'a str> {
         // Without arguments here, it runs with those of its image.
         let may_elect = match self.flag("leader-elect") {
-            Some(value) => value != "false",
+            Some(value) => !matches!(value, "false" | "False" | "FALSE" | "f" | "F" | "0"),
             None => self.container()["args"].is_null(),
         };
         may_elect.then(|| {
@@ -300,8 +302,10 @@ fn abandoned_since(lease: &Value, now: Timestamp) -> Option<Timestamp> {
 }
 
 fn examine_lease(visit: &mut Visit, operator: Operator, namespace: &str) {
-    let Some(lease) = read_lease(visit, namespace).found() else {
-        return;
+    let lease = match read_lease(visit, namespace) {
+        Seen::Found(lease) => lease,
+        Seen::Absent => return examine_missing_lease(visit, operator, namespace),
+        Seen::Unknown => return,
     };
     if let Some(renewed) = abandoned_since(lease, visit.now) {
         let holder = match string(&lease["spec"]["holderIdentity"]) {
@@ -322,6 +326,34 @@ fn examine_lease(visit: &mut Visit, operator: Operator, namespace: &str) {
             ),
         );
     }
+}
+
+/// A pod is ready even if it can't reach the API server, and then only the missing Lease shows it.
+fn examine_missing_lease(visit: &mut Visit, operator: Operator, namespace: &str) {
+    let available = condition(operator.0, "Available");
+    let is_overdue = available["status"] == "True"
+        && time(&available["lastTransitionTime"])
+            .is_some_and(|since| visit.now.duration_since(since) > TAKEOVER_TIME);
+    // An image's own arguments may not ask for an election.
+    if !is_overdue || operator.flag("leader-elect").is_none() {
+        return;
+    }
+    let address = operator.flag("health-probe-bind-address");
+    let port = address.and_then(|address| address.rsplit_once(':')?.1.parse().ok());
+    let port: u16 = port.unwrap_or(PROBE_PORT);
+    visit.problem(
+        Reason::OperatorNotRunning,
+        format!(
+            "The operator's Deployment {} is ready, but there is no Lease {namespace}/{LEASE}, so \
+             no operator leads. It may be unable to reach the API server.",
+            name_of(operator.0)
+        ),
+        format!(
+            "Ask it why: kubectl port-forward {0} {port}, then curl localhost:{port}/operator. Or \
+             read its log: kubectl logs {0}",
+            operator.reference(),
+        ),
+    );
 }
 
 /// An operator without a Deployment may run outside the cluster, and shows only by its work.

@@ -1,13 +1,13 @@
-//! The meaning of network policies, and what is never quoted from a log.
+//! What only doctor judges: network policies, logs, published refusals and the Lease.
 
 use k8s_openapi::ByteString;
 use serde_json::{Value, json};
 
-use super::{NOW, resource};
+use super::{NOW, at, resource};
 use crate::diagnose::survey::{Answer, Query, Report, Step, Survey};
 
 /// Answers each query whose path ends in one of these, less its parameters. Null is a refusal.
-fn survey(spec: Value, answers: &[(&str, Value)]) -> Report {
+fn whole_survey(spec: Value, answers: &[(&str, Value)]) -> Report {
     let client = json!({
         "metadata": {"name": "api", "namespace": "web", "labels": {"tier": "front", "pod-template-hash": "5d"}},
         "status": {"podIP": "10.1.2.3"},
@@ -29,11 +29,7 @@ fn survey(spec: Value, answers: &[(&str, Value)]) -> Report {
     loop {
         let queries = match survey.step(NOW).unwrap() {
             Step::Ask(queries) => queries,
-            Step::Done(mut report) => {
-                report.problems.retain(|entry| entry.subject.is_some());
-                report.unchecked.retain(|entry| entry.subject.is_some());
-                return report;
-            }
+            Step::Done(report) => return report,
         };
         for query in queries {
             let (Query::Get(path) | Query::List(path) | Query::Log(path) | Query::Review(path)) =
@@ -51,6 +47,14 @@ fn survey(spec: Value, answers: &[(&str, Value)]) -> Report {
             survey.answer(query, answer);
         }
     }
+}
+
+/// What a survey finds about the cache itself.
+fn survey(spec: Value, answers: &[(&str, Value)]) -> Report {
+    let mut report = whole_survey(spec, answers);
+    report.problems.retain(|entry| entry.subject.is_some());
+    report.unchecked.retain(|entry| entry.subject.is_some());
+    report
 }
 
 fn policy(namespace: &str, spec: Value) -> Value {
@@ -181,4 +185,70 @@ fn a_log_is_quoted_only_without_the_secrets() {
     let blind = quote(Value::Null);
     assert!(blind.problems[0].log.is_empty());
     assert!(blind.unchecked.iter().any(|gap| gap.what.contains("log")));
+}
+
+#[test]
+fn a_refusal_counts_while_the_status_names_it_and_it_can_still_hold() {
+    let degraded = |message| json!({"conditions": [{"type": "Degraded", "message": message}]});
+    let listed = |message, generation| json!({"observedGeneration": generation, "problems": [{"reason": "ChildRefused", "message": message}]});
+    let create = "The operator cannot create Service: exceeded quota";
+    let update = "The operator cannot update Service: denied; ask us";
+    let both = "cannot create Service: exceeded quota; cannot create Deployment: no";
+    for (status, exists, expected) in [
+        (Value::Null, false, vec![]),
+        (degraded("There is no Deployment yet"), false, vec![]),
+        (listed(create, 2), false, vec![create]),
+        (listed(create, 2), true, vec![]),
+        (listed(update, 2), true, vec![update]),
+        (listed(update, 1), true, vec![]),
+        (
+            degraded(both),
+            false,
+            vec!["The operator cannot create Deployment: no", create],
+        ),
+    ] {
+        let mut cache = resource(json!({}));
+        cache["metadata"]["generation"] = 2.into();
+        cache["status"] = status.clone();
+        let service = json!({"metadata": {"ownerReferences": [{"uid": "1", "controller": true}]}});
+        let mut answers = vec![("memcacheds", json!([cache]))];
+        answers.extend(exists.then_some(("services/cache", service)));
+        let problems = survey(json!({}), &answers).problems;
+        let messages: Vec<_> = problems.iter().map(|it| &it.problem.message).collect();
+        assert_eq!(messages, expected, "{status}");
+    }
+}
+
+#[test]
+fn an_operator_that_has_had_time_to_lead_must_have_a_lease() {
+    let held = json!({"spec": {"holderIdentity": "pod", "renewTime": at(0)}});
+    for (flag, available, lease, is_reported) in [
+        ("--leader-elect", -16, None, true),
+        ("--leader-elect", -15, None, false),
+        ("--leader-elect=false", -900, None, false),
+        ("--leader-elect=0", -900, None, false),
+        ("--leader-elect", -900, Some(held), false),
+        ("--leader-elect", -900, Some(Value::Null), false),
+    ] {
+        let operator = json!({
+            "metadata": {"name": "operator", "namespace": "system"},
+            "spec": {"template": {"spec": {"containers": [{"args": [flag]}]}}},
+            "status": {"readyReplicas": 1, "conditions": [
+                {"type": "Available", "status": "True", "lastTransitionTime": at(available)},
+            ]},
+        });
+        let mut answers = vec![("deployments", json!([operator]))];
+        answers.extend(lease.map(|lease| ("leases/d4f3c8a2.c5c3.io", lease)));
+        let problems = whole_survey(json!({}), &answers).problems;
+        let found: Vec<_> = (problems.iter())
+            .map(|it| {
+                (
+                    it.problem.reason.as_str(),
+                    it.problem.fix.contains("/operator"),
+                )
+            })
+            .collect();
+        let expected = is_reported.then_some(("OperatorNotRunning", true));
+        assert_eq!(found, expected.as_slice(), "{flag} {available}");
+    }
 }
