@@ -1,7 +1,7 @@
 //! What an operator should write, given a resource and what it found in the cluster.
 //!
-//! A [`Plan`] is told each live child in [`Plan::ORDER`], answers with a [`Step`], and is told the
-//! outcome. It then yields the snapshot to diagnose, and the status to publish.
+//! A [`Plan`] is told each live child in the order of [`ChildKind::ALL`], answers with a [`Step`],
+//! and is told the outcome. It then yields the snapshot to diagnose, and the status to publish.
 
 mod defaults;
 mod merge;
@@ -48,9 +48,6 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    /// Pods start only behind their network policy, and an autoscaler only after its Deployment.
-    pub const ORDER: &'static [ChildKind] = ChildKind::ALL;
-
     /// `resource` is the stored object that `cache` was made from.
     pub fn new(
         resource: &'a Value,

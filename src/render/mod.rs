@@ -36,7 +36,8 @@ pub enum Child {
 }
 
 impl ChildKind {
-    /// Every kind, in the order of creation: the network policy is in place before the first pod.
+    /// Every kind, in the order of creation: the network policy is in place before the first pod, and
+    /// the Deployment before its autoscaler.
     pub const ALL: &'static [ChildKind] = &[
         ChildKind::NetworkPolicy,
         ChildKind::Service,

@@ -20,7 +20,7 @@ use std::convert::Infallible;
 
 use futures::future::{join_all, select_all};
 use memwarden_core::diagnose::Pod;
-use memwarden_core::reconcile::{Plan, trim_child};
+use memwarden_core::reconcile::trim_child;
 use memwarden_core::resource::{MANAGED_BY_LABEL, NAME_LABEL};
 use memwarden_core::{ChildKind, GROUP, Kind, VERSION};
 use serde_json::Value;
@@ -126,7 +126,7 @@ impl Controller {
         let watch = |api_version: &str, plural| {
             Watch::new(Resource::new(&context.client, api_version, plural))
         };
-        let children = Plan::ORDER.iter().map(|&kind| {
+        let children = ChildKind::ALL.iter().map(|&kind| {
             let watch =
                 watch(kind.api_version(), kind.plural()).labelled(&[NAME_LABEL, MANAGED_BY_LABEL]);
             let watch = if kind == ChildKind::ServiceMonitor {

@@ -22,7 +22,7 @@ const RECHECK_CLASH_AFTER: Duration = Duration::from_secs(5);
 #[derive(Default)]
 pub(super) struct Memory {
     uid: Value,
-    children: [ChildMemory; Plan::ORDER.len()],
+    children: [ChildMemory; ChildKind::ALL.len()],
     /// Why the API server wouldn't take a child.
     refusals: Vec<String>,
     /// Whether its first status has been put off once already.
