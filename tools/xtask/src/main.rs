@@ -93,7 +93,12 @@ fn lint() -> Result<()> {
 fn lint_rust() -> Result<()> {
     step("Linting Rust");
     cargo("fmt --all --check").run()?;
-    cargo("clippy --workspace --all-targets -- --deny warnings").run()
+    cargo("clippy --workspace --all-targets -- --deny warnings").run()?;
+    // The fuzz targets are a workspace of their own. Without libFuzzer they need no C++ compiler.
+    cargo("fmt --manifest-path fuzz/Cargo.toml --check").run()?;
+    cargo("clippy --manifest-path fuzz/Cargo.toml --no-default-features -- --deny warnings")
+        .env("CARGO_TARGET_DIR", target())
+        .run()
 }
 
 fn test() -> Result<()> {
