@@ -106,8 +106,8 @@ logLevel: info
 extraArgs: []
 extraEnv: []
 
-# The operator's memory grows with the number of caches and with nothing else. The request is its
-# budget for 100 caches.
+# The operator's memory grows with the number of caches and with nothing else. The request covers
+# its peak with 100 caches (docs/benchmarks.md), and the limit leaves room for many more.
 resources:
   requests:
     cpu: 10m
