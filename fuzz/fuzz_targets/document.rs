@@ -73,6 +73,8 @@ fn edit(text: &str, mut objects: Vec<Option<Value>>, index: usize, choice: usize
     };
     edit.apply(object);
     match document::edit(text, index, &[edit]) {
+        // A duplicate `kind` can make an alias ours, and writing that alias out ends the duplicate.
+        Ok(_) if document::read(text).is_err() => {}
         Ok(edited) => assert_eq!(document::objects(&edited), objects),
         Err(error) => assert!(!matches!(error, EditError::NoSuchResource(_))),
     }

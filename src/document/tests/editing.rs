@@ -223,3 +223,21 @@ fn any_edit_of_any_layout_changes_only_its_target_and_keeps_every_comment() {
         );
     }
 }
+
+#[test]
+fn an_alias_of_an_object_with_two_kinds_keeps_its_value() {
+    let text = "kind: List\nitems:\n- &a {kind: Memcached, kind: Other, metadata: {}}\n- *a\n";
+    let path = [crate::Segment::Key("spec".into())].into_iter().collect();
+    let edit = crate::Edit::Set {
+        path,
+        value: "text".into(),
+    };
+    let edited = crate::document::edit(text, 0, &[edit]).unwrap();
+    let list = crate::document::read(&edited.replace("kind: Memcached, ", ""))
+        .unwrap()
+        .remove(0);
+    assert_eq!(
+        list["items"],
+        serde_json::json!([{"kind": "Other", "metadata": {}, "spec": "text"}, {"kind": "Other", "metadata": {}}])
+    );
+}
