@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::json::{controller_of, items};
 use crate::resource::MANAGED_BY_LABEL;
 
 /// The field manager that every write to a child must name. The API server's record of it tells a
@@ -11,11 +12,7 @@ pub const FIELD_MANAGER: &str = "memwarden";
 /// Whether `resource` is the controlling owner of `child`. Labels prove nothing: anyone can copy them.
 pub fn owns(resource: &Value, child: &Value) -> bool {
     let uid = &resource["metadata"]["uid"];
-    let mut owners = child["metadata"]["ownerReferences"]
-        .as_array()
-        .into_iter()
-        .flatten();
-    uid.is_string() && owners.any(|owner| owner["controller"] == true && owner["uid"] == *uid)
+    uid.is_string() && controller_of(child).is_some_and(|owner| owner["uid"] == *uid)
 }
 
 /// Drops the records of other field managers, which are bulky and which no decision reads.
@@ -27,11 +24,8 @@ pub fn trim_child(child: &mut Value) {
 
 /// The sets of fields that we wrote, or that the Go operator did.
 pub(super) fn own_fields(child: &Value) -> impl Iterator<Item = &Value> {
-    let entries = child["metadata"]["managedFields"]
-        .as_array()
-        .into_iter()
-        .flatten();
-    entries
+    items(&child["metadata"]["managedFields"])
+        .iter()
         .filter(|entry| is_ours(entry))
         .map(|entry| &entry["fieldsV1"])
 }
