@@ -3,9 +3,10 @@
 use quantity_parser::Quantity;
 
 use super::{Report, rules};
-use crate::MemoryBudget;
 use crate::memcached::MIB;
+use crate::schema::Node;
 use crate::view::View;
+use crate::{Edit, Fix, MemoryBudget};
 
 rules! {
     /// `maxMemoryMB` limits only the items. Below that plus 32Mi, the kernel kills the container as
@@ -77,11 +78,24 @@ fn check_server(cache: &View, report: &mut Report) {
         );
         report.warn(&MEMORY_HEADROOM, &field, &detail)
     };
-    finding
-        .help(format!(
-            "Raise the limit to {recommended}, or lower {source}."
-        ))
-        .offer(recommended.to_string().into());
+    finding.help(format!(
+        "Raise the limit to {recommended}, or lower {source}."
+    ));
+    let request = cache.spec.at("resources.requests.memory");
+    if request.quantity() == Some(limit) {
+        // The author reserves all of the container's memory on its node.
+        let raise = |field: &Node| Edit::Set {
+            path: field.path(),
+            value: recommended.to_string().into(),
+        };
+        finding.fixes.push(Fix {
+            title: format!("Set the memory limit and request to \"{recommended}\""),
+            safe: false,
+            edits: vec![raise(&field), raise(&request)],
+        });
+    } else {
+        finding.offer(recommended.to_string().into());
+    }
     if let Some(number) = field.raw_text().and_then(|text| text.strip_suffix('m')) {
         finding
             .help(format!(
@@ -90,9 +104,8 @@ fn check_server(cache: &View, report: &mut Report) {
             .offer(format!("{number}Mi").into());
     }
 
-    // The overhead shrinks with the cache, so what fits beside today's overhead is safe.
     let size_field = cache.spec.at("memcached.maxMemoryMB");
-    let fitting = (limit.value().saturating_sub(budget.recommended_overhead) / MIB).into();
+    let fitting = budget.largest_size(cache, limit.value()).into();
     if !is_overridden && size_field.shape().admits(&fitting) {
         finding.offer_at(size_field.path(), fitting);
     }
@@ -101,7 +114,7 @@ fn check_server(cache: &View, report: &mut Report) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::trial;
+    use crate::testing::{cache, trial, yaml};
 
     #[test]
     fn the_limit_is_judged_at_its_boundaries() {
@@ -120,6 +133,34 @@ mod tests {
             "Raise the limit to 1153Mi, or lower maxMemoryMB."
         );
         limit.accepts("1153Mi");
+    }
+
+    #[test]
+    fn the_offered_cache_size_is_the_largest_that_fits() {
+        let size = trial(
+            "{memcached: {maxMemoryMB: $}, resources: {limits: {memory: 640Mi}}}",
+            "spec.resources.limits.memory",
+        );
+        size.accepts("536");
+        size.finds("537", &MEMORY_HEADROOM, "");
+        for given in ["1024", "4096", "65536"] {
+            let fixes = size.finds(given, &MEMORY_LIMIT, "").fixes;
+            assert_eq!(fixes[1].title, "Set maxMemoryMB to 536", "{given}");
+        }
+    }
+
+    #[test]
+    fn only_a_request_that_equals_the_limit_is_raised_with_it() {
+        let spec = "{resources: {limits: {memory: 64Mi}, requests: {memory: $}}}";
+        let request = trial(spec, "spec.resources.limits.memory");
+        for (given, expected) in [("32Mi", "32Mi"), ("65536Ki", "128Mi")] {
+            let mut object = cache(&spec.replace('$', given));
+            for edit in &request.finds(given, &MEMORY_LIMIT, "").fixes[0].edits {
+                edit.apply(&mut object);
+            }
+            let expected = spec.replace("64Mi", "128Mi").replace('$', expected);
+            assert_eq!(object["spec"], yaml(&expected));
+        }
     }
 
     #[test]
