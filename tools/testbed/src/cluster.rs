@@ -23,10 +23,11 @@ use crate::{
 /// The user of the controller manager, the scheduler and the kubelet.
 const SYSTEM_USER: &str = "testbed-system";
 
-/// Those that a cache's life depends on. The others would only cost time.
+/// Those that a cache's life depends on. The others would only cost time, and `podgc` would race
+/// the tests for the pods of a deleted node.
 const CONTROLLERS: &str = "deployment,replicaset,garbagecollector,namespace,serviceaccount,\
     disruption,resourcequota,horizontalpodautoscaling,endpoint,endpointslice,nodelifecycle,\
-    taint-eviction-controller,podgc,clusterrole-aggregation";
+    taint-eviction-controller,clusterrole-aggregation";
 
 /// What to start besides etcd and the API server.
 #[must_use]
