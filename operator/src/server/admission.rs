@@ -12,7 +12,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tracing::debug;
 
-use super::body::{self, Rejection};
+use super::{
+    body::{self, Rejection},
+    object,
+};
 
 pub(super) fn routes(mutating: &Arc<Settings>, validating: &Arc<Settings>) -> Router {
     Kind::ALL.iter().fold(Router::new(), |routes, kind| {
@@ -45,9 +48,11 @@ struct Question {
 struct Request {
     uid: String,
     /// Null in a deletion, which the core passes like any other kind of object.
-    #[serde(default)]
+    #[serde(default, with = "object")]
     object: Value,
-    old_object: Option<Value>,
+    /// Null in a creation.
+    #[serde(default, with = "object")]
+    old_object: Value,
 }
 
 #[derive(Serialize)]
@@ -83,7 +88,7 @@ async fn mutate(
         old_object,
     } = question(body).await?;
     let mut defaulted = object.clone();
-    let changed = !settings.validate_only() && apply_defaults(&mut defaulted, old_object.as_ref());
+    let changed = !settings.validate_only() && apply_defaults(&mut defaulted, Some(&old_object));
     let patch = changed.then(|| {
         let patch = json_patch::diff(&object, &defaulted);
         ByteString(serde_json::to_vec(&patch).expect("a patch is JSON"))
@@ -106,7 +111,7 @@ async fn validate(
         mut object,
         old_object,
     } = question(body).await?;
-    let verdict = admit(&mut object, old_object.as_ref(), &settings);
+    let verdict = admit(&mut object, Some(&old_object), &settings);
     debug!(
         kind = object["kind"].as_str(),
         name = object["metadata"]["name"].as_str(),

@@ -5,6 +5,7 @@ mod admission;
 mod body;
 mod gatekeeper;
 mod metrics;
+mod object;
 mod probes;
 mod tls;
 

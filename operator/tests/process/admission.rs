@@ -164,6 +164,19 @@ fn the_mutating_webhook_adds_defaults_once_and_never_refuses() {
 }
 
 #[test]
+fn managed_fields_of_any_depth_do_not_block_an_update() {
+    let operator = detached().start();
+    let mut object = cache("deep", json!({}));
+    let fields = (0..200).fold(json!({}), |inner, _| json!({"f:a": inner}));
+    object["metadata"]["managedFields"] = json!([{"fieldsV1": fields}]);
+    assert_eq!(operator.review(VALIDATE, &object, &object)["allowed"], true);
+
+    let defaulted = patched(&object, &operator.review(MUTATE, &object, &object));
+    assert_eq!(defaulted["spec"]["replicas"], 1);
+    assert_eq!(defaulted["metadata"], object["metadata"]);
+}
+
+#[test]
 fn settings_apply_to_the_webhooks_and_the_provider() {
     let settings = file(
         "settings.yaml",
