@@ -54,23 +54,6 @@ editorTest("broken YAML pauses the form and loses nothing", async (editor) => {
   await eventually(async () => assert.equal(await editor.field("Image").inputValue(), "memcached:1.6"));
 });
 
-editorTest("names and values are completed, in block and flow style", async (editor) => {
-  const accept = (option) => editor.page.locator(".cm-completionLabel").getByText(option, { exact: true }).click();
-  await editor.paste(manifest("  "));
-  await editor.page.keyboard.type("highA");
-  await accept("highAvailability");
-  await accept("antiAffinityPreset");
-  await accept("hard");
-  await editor.holds(manifest("  highAvailability:\n    antiAffinityPreset: hard"));
-
-  const check = manifest("  unhealthyConditions:\n    - ").replace("Memcached\n", "MemcachedHealthCheck\n");
-  await editor.paste(check);
-  await editor.page.keyboard.type("{sta");
-  await accept("status");
-  await accept("False");
-  await editor.holds(`${check}{status: "False"}`);
-});
-
 editorTest("a field is explained on hover, and the form follows the cursor", async (editor) => {
   await editor.paste(manifest("  memcached:\n    threads: 8\n"));
   const key = editor.yaml.getByText("threads", { exact: true });

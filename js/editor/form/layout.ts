@@ -77,13 +77,23 @@ const OUTLINES: Record<string, Outline> = {
   },
 };
 
+function parseField(field: Outline[string][number]): { path: string[]; label?: string } {
+  const [dotted, label] = typeof field === "string" ? [field] : field;
+  return { path: dotted.split("."), label };
+}
+
+/** The schema lists no keys for a map such as `limits`. The usual ones are those that the form has a field for. */
+export function keysOfMap(name: string): string[] {
+  const fields = Object.values(OUTLINES).flatMap((outline) => Object.values(outline).flat());
+  return fields.map(parseField).flatMap(({ path }) => (path.at(-2) === name ? path.slice(-1) : []));
+}
+
 export function layoutOf(kind: string, root: Schema): Section[] {
   const sections = Object.entries(OUTLINES[kind] ?? {}).map(([title, fields]): Section => {
     const entries = fields.map((field): Entry => {
-      const [dotted, label] = typeof field === "string" ? [field] : field;
-      const path = dotted.split(".");
+      const { path, label } = parseField(field);
       const schema = describedAt(root, path);
-      if (!schema) throw new Error(`${kind} has no field ${dotted}`);
+      if (!schema) throw new Error(`${kind} has no field ${path.join(".")}`);
       const required = schemaAt(root, path.slice(0, -1))?.required?.includes(String(path.at(-1)));
       return { path, schema, label, required };
     });

@@ -1,4 +1,4 @@
-import { acceptCompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import {
   defaultKeymap,
   history,
@@ -25,8 +25,9 @@ import {
   placeholder,
 } from "@codemirror/view";
 import type { Fix, Outcome, Range } from "../core";
-import { assist } from "./assist";
+import { completion } from "./completion";
 import { difference } from "./difference";
+import { hoverHelp } from "./help";
 import { createHost } from "./mount";
 import { theme } from "./theme";
 
@@ -82,7 +83,6 @@ export class YamlBuffer {
       history({ joinToEvent: (transaction, isAdjacent) => isAdjacent || transaction.isUserEvent(FORM_TYPING) }),
       // Tab is left to move the focus; Ctrl+] and Ctrl+[ indent.
       keymap.of([
-        { key: "Tab", run: acceptCompletion },
         { key: "F8", run: nextDiagnostic },
         ...closeBracketsKeymap,
         ...defaultKeymap,
@@ -112,7 +112,7 @@ export class YamlBuffer {
 
   /** Completion and hover help need the core, which loads later than the text, or not at all. */
   enableAssistance(): void {
-    this.view.dispatch({ effects: StateEffect.appendConfig.of(assist) });
+    this.view.dispatch({ effects: StateEffect.appendConfig.of([completion, hoverHelp]) });
   }
 
   get text(): string {

@@ -34,7 +34,8 @@ export function spotBeingTyped(text: string, from: number, to: number): Spot | u
   if (spot?.isKey && typeof parent.at(-1) === "number" && !schemaAt(spot.root, parent)?.properties) {
     return { ...spot, path: parent, isKey: false };
   }
-  return spot;
+  // A word within a longer value, such as an image's tag, can't be completed as if it were the value.
+  return spot && (spot.isKey || valueAt(spot.resource, spot.path) === MARKER) ? spot : undefined;
 }
 
 /** Leaves out the other documents, which may be large or broken. */
