@@ -31,8 +31,8 @@ declare const process: { getBuiltinModule?(id: "node:fs"): { readFileSync(file: 
 
 async function load(source: Source): Promise<void> {
   const fs = typeof process === "undefined" ? undefined : process.getBuiltinModule?.("node:fs");
-  const isFile = source instanceof URL && source.protocol === "file:";
-  await wasm.default({ module_or_path: fs && isFile ? fs.readFileSync(source) : source });
+  const url = typeof source === "string" || source instanceof URL ? String(source) : "";
+  await wasm.default({ module_or_path: fs && /^file:/i.test(url) ? fs.readFileSync(new URL(url)) : source });
   loaded = true;
 }
 

@@ -50,6 +50,16 @@ test("the example in the package's README runs", async () => {
   assert.match(node("example.js"), /^5:37 spec\.resources\.limits\.memory: Invalid value: "64Mi": /);
 });
 
+test("init takes a file's URL as a string, as import.meta.resolve gives it", async () => {
+  await write(
+    "resolve.js",
+    `import { init, rules } from "memwarden";
+     await init(import.meta.resolve("memwarden/memwarden_bg.wasm"));
+     console.log(rules().length > 0);`,
+  );
+  assert.equal(node("resolve.js"), "true\n");
+});
+
 test("the functions mirror the commands", () => {
   assert.equal(memwarden.applyDefaults(MINIMAL).objects[0].spec.memcached.maxMemoryMB, 64);
   const { objects, yaml } = memwarden.render(MINIMAL);
