@@ -69,7 +69,7 @@ class Editor {
   }
 
   field(label, within = this.form) {
-    return within.getByLabel(label, { exact: true }).and(this.page.locator("input, select"));
+    return within.getByLabel(label, { exact: true }).and(this.page.locator("input, textarea, select"));
   }
 
   group(name, within = this.form) {
@@ -92,6 +92,17 @@ class Editor {
   async choosePreset(name) {
     await this.button("Presets").click();
     await this.page.locator("#presets").getByText(name, { exact: true }).click();
+  }
+
+  async applySettings(text) {
+    await this.page.getByRole("button", { name: /^(Custom p|P)olicy$/ }).click();
+    await this.page.getByRole("textbox", { name: "Settings" }).fill(text);
+    await this.button("Apply").click();
+  }
+
+  open(name, text) {
+    const file = { name, mimeType: "text/yaml", buffer: Buffer.from(text) };
+    return this.page.locator("input[type=file]").setInputFiles(file);
   }
 
   /** The whole manifest. The page holds only the lines in view, so this reads what was saved. */

@@ -65,6 +65,35 @@ editorTest("a form edit keeps comments and order, even if the field is emptied o
   assert.equal(await editor.field("Replicas").inputValue(), "3");
 });
 
+editorTest("a value of many lines keeps them when it is edited", async (editor) => {
+  const { keyboard } = editor.page;
+  const holdsNote = (note) =>
+    eventually(async () => assert.equal(objectIn(await editor.text()).spec.podAnnotations.note, note));
+  await editor.paste(manifest("  podAnnotations:\n    note: |-\n      one\n      two\n  replicas: 2\n"));
+  await editor.field("note").press("ControlOrMeta+End");
+  await keyboard.type("!");
+  await holdsNote("one\ntwo!");
+
+  // The field keeps the focus while it has only one line.
+  for (const _ of "\ntwo!") await keyboard.press("Backspace");
+  await keyboard.type("\n three\n");
+  await holdsNote("one\n three\n");
+});
+
+editorTest("a stray space counts in text, but not around a number or a quantity", async (editor) => {
+  await editor.paste(manifest("  podAnnotations: {note: a}\n"));
+  await editor.field("Replicas").pressSequentially(" 3 ");
+  assert.equal(await editor.field("Replicas").inputValue(), " 3 ");
+  await editor.field("Memory limit").fill("128Mi ");
+  await editor.field("Threads").fill(" ");
+  await editor.field("note").fill("a ");
+  assert.deepEqual(objectIn(await editor.text()).spec, {
+    podAnnotations: { note: "a " },
+    replicas: 3,
+    resources: { limits: { memory: "128Mi" } },
+  });
+});
+
 editorTest("clearing a field takes its empty parents away and shows the default", async (editor) => {
   await editor.paste(manifest("  replicas: 2\n  memcached:\n    threads: 8\n"));
   await editor.field("Threads").clear();
@@ -85,8 +114,7 @@ editorTest("in a file of many documents the others stay untouched, line endings 
   const other = "kind: ConfigMap   # spaced oddly\napiVersion: v1\ndata: {a:   'é🦀'}\n";
   const fileWith = (spec) =>
     [other, manifest("  replicas: 2\n", "a"), manifest(spec, "b")].join("---\n").replaceAll("\n", "\r\n");
-  const buffer = Buffer.from(fileWith("  replicas: 2\n"));
-  await editor.page.locator("input[type=file]").setInputFiles({ name: "all.yaml", mimeType: "text/yaml", buffer });
+  await editor.open("all.yaml", fileWith("  replicas: 2\n"));
   await editor.form.getByRole("combobox", { name: "Resource" }).first().selectOption("Memcached b");
   await editor.field("Replicas").fill("5");
   assert.equal((await editor.download()).text, fileWith("  replicas: 5\n"));

@@ -10,15 +10,9 @@ const SAMPLE_SAVED = String.raw`{"text":"# café 🦀\napiVersion: memcached.c5c
 
 const MINE = manifest("  replicas: 2 # mine\n");
 
-async function applySettings(editor, text) {
-  await editor.page.getByRole("button", { name: /^(Custom p|P)olicy$/ }).click();
-  await editor.page.getByRole("textbox", { name: "Settings" }).fill(text);
-  await editor.button("Apply").click();
-}
-
 editorTest("a share link carries the manifest and the verdict to another browser", async (editor, newEditor) => {
   await editor.paste(SAMPLE_TEXT);
-  await applySettings(editor, "guardrails: {requireTls: true}");
+  await editor.applySettings("guardrails: {requireTls: true}");
   await editor.button("Share").click();
   await editor.shows("Link copied.");
 
@@ -109,12 +103,12 @@ editorTest("a dropped file opens, and one that isn't text is refused", async (ed
 
 editorTest("an administrator's policy changes the verdict and survives a reload", async (editor) => {
   await editor.paste(MINE);
-  await applySettings(editor, "guardrails: {maxReplica: 1}");
+  await editor.applySettings("guardrails: {maxReplica: 1}");
   await editor.shows(/maxReplica\b/, editor.page.getByRole("dialog").getByRole("alert"));
   await editor.button("Cancel").click();
 
   const policy = "apiVersion: policies.kubewarden.io/v1\nkind: ClusterAdmissionPolicy\nspec:\n  settings:\n";
-  await applySettings(editor, `${policy}    guardrails: {maxReplicas: 1}\n`);
+  await editor.applySettings(`${policy}    guardrails: {maxReplicas: 1}\n`);
   await editor.page.reload();
   await editor.shows("Refused", editor.findings);
   await editor.button("Custom policy").click();

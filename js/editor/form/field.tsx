@@ -140,7 +140,7 @@ function useRowFocus(id: string) {
     wanted.current = undefined;
     const group = document.getElementById(`${id}-group`);
     const item = row && group?.querySelector(`[data-item=${CSS.escape(pathKey(row))}]`);
-    (item?.querySelector<HTMLElement>("input, select") ?? (item ?? group)?.querySelector("button"))?.focus();
+    (item?.querySelector<HTMLElement>("input, textarea, select") ?? (item ?? group)?.querySelector("button"))?.focus();
   });
   return (row?: Path) => {
     wanted.current = { row };

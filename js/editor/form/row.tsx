@@ -64,7 +64,10 @@ export function Notes({ id, place, withPath }: { id?: string; place: string; wit
   const notes = useRef<HTMLDivElement>(null);
   const fix = (chosen: Fix) => {
     // The button that was pressed is about to disappear, and the focus with it.
-    notes.current?.closest(".row, .group, section")?.querySelector<HTMLElement>("h2, input, select, button")?.focus();
+    notes.current
+      ?.closest(".row, .group, section")
+      ?.querySelector<HTMLElement>("h2, input, textarea, select, button")
+      ?.focus();
     form.actions.applyFix(chosen);
   };
   return (

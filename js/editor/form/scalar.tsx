@@ -63,37 +63,42 @@ function Select({ id, path, schema, keep }: ControlProps) {
   );
 }
 
+const MOST_ROWS = 8;
+
 function TextInput({ id, path, schema, keep, required }: ControlProps) {
   const form = useForm();
   const value = form.value(path);
   // Clearing an item or a map's value must not take its row away from under the cursor.
   const blank = keep >= path.length ? "" : undefined;
-  const read = (text: string) => (text === "" ? blank : parse(text, schema));
-  // `007` is stored as 7, but must stay as typed until the person is done.
-  const [draft, setDraft] = useState<string>();
-  return (
-    <input
-      {...useControl(id, path)}
-      type="text"
-      inputMode={schema.type === "integer" ? "numeric" : undefined}
-      autocomplete="off"
-      autocapitalize="off"
-      spellcheck={false}
-      aria-required={required}
-      placeholder={show(form.fallback(path, schema))}
-      value={draft !== undefined && read(draft) === value ? draft : show(value)}
-      onFocus={() => form.actions.visit(path)}
-      onBlur={() => setDraft(undefined)}
-      onInput={({ currentTarget }) => {
-        setDraft(currentTarget.value);
-        form.actions.type(path, read(currentTarget.value), keep);
-      }}
-    />
-  );
+  const read = (text: string) => parse(text, schema) ?? blank;
+  // `007` is stored as 7, but must stay as typed, and in the same control, until the person is done.
+  const [draft, setDraft] = useState<{ text: string; multiline: boolean }>();
+  const text = draft && read(draft.text) === value ? draft.text : show(value);
+  // An `input` would drop the line breaks.
+  const multiline = draft?.multiline || /[\r\n]/.test(text);
+  const control = {
+    ...useControl(id, path),
+    autocomplete: "off",
+    autocapitalize: "off" as const,
+    spellcheck: false,
+    "aria-required": required,
+    placeholder: show(form.fallback(path, schema)),
+    value: text,
+    onFocus: () => form.actions.visit(path),
+    onBlur: () => setDraft(undefined),
+    onInput: ({ currentTarget }: { currentTarget: { value: string } }) => {
+      setDraft({ text: currentTarget.value, multiline });
+      form.actions.type(path, read(currentTarget.value), keep);
+    },
+  };
+  if (multiline) return <textarea {...control} rows={Math.min(text.split("\n").length, MOST_ROWS)} />;
+  return <input {...control} type="text" inputMode={schema.type === "integer" ? "numeric" : undefined} />;
 }
 
 /** What isn't an integer is stored as text even in an integer field: the core then says what is wrong. */
-function parse(text: string, schema: Schema): Json {
-  const isInteger = schema.type !== "string" && /^-?\d+$/.test(text) && Number.isSafeInteger(Number(text));
-  return isInteger ? Number(text) : text;
+function parse(typed: string, schema: Schema): Json | undefined {
+  if (schema.type === "string") return typed || undefined;
+  // Around a number, a quantity or a percentage, a space can only be a slip.
+  const text = typed.trim();
+  return /^-?\d+$/.test(text) && Number.isSafeInteger(Number(text)) ? Number(text) : text || undefined;
 }
