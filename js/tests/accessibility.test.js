@@ -44,6 +44,23 @@ for (const colorScheme of ["light", "dark"]) {
   }
 }
 
+for (const width of [320, 360, 375]) {
+  const check = async (editor) => {
+    await editor.open("full.yaml", FULL);
+    await editor.applySettings("guardrails: {maxReplicas: 3}");
+    await editor.button("Presets").click();
+    for (const part of [editor.button("Custom policy"), editor.page.locator("#presets")]) {
+      const box = await part.boundingBox();
+      assert.ok(box.x + box.width <= width, `${part} ends at ${box.x + box.width}`);
+    }
+    assert.equal(await editor.page.evaluate(() => document.documentElement.scrollWidth), width);
+    const deepest = await editor.field("Item 1", editor.group("Values")).boundingBox();
+    assert.ok(deepest.width >= 140, `a node affinity's value is ${deepest.width} px wide`);
+  };
+  const phone = { viewport: { width, height: 640 }, isMobile: true, hasTouch: true };
+  editorTest(`the tools and the deepest field fit a touch screen of ${width} px`, check, phone);
+}
+
 editorTest("the chosen theme survives a reload", async (editor) => {
   const background = () => editor.page.evaluate(() => getComputedStyle(document.body).backgroundColor);
   const light = await background();
