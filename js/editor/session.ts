@@ -3,9 +3,10 @@ import { assign } from "./form/assign";
 import type { FormActions } from "./form/model";
 import { type Path, pathKey, valueAt } from "./json";
 import { FIRST_TEXT, isPreset, type Preset } from "./presets";
+import { type Draft, restored } from "./work/draft";
 import { copy, readFile } from "./work/files";
 import { decodeLink, encodeLink } from "./work/link";
-import { loadWork, saveWork } from "./work/storage";
+import { type Previous, Store } from "./work/storage";
 import { sameWork, type Work } from "./work/work";
 import { YamlBuffer } from "./yaml/buffer";
 import { spotAt } from "./yaml/cursor";
@@ -20,7 +21,8 @@ export interface Notice {
 /** The editor's state and everything that can be done to it. The components only draw it. */
 export class Session {
   readonly buffer: YamlBuffer;
-  settings: string;
+  /** Whether the browser stored the last change. */
+  saved = true;
   /** Whether the core can be called. */
   loaded = false;
   /** Undefined until the core has examined the present text; `failure` then says why, unless it is loading. */
@@ -35,22 +37,39 @@ export class Session {
   notice?: Notice;
   onUpdate = () => {};
 
-  private saving = true;
+  private readonly store = new Store();
+  /** The text that a link brought, to tell whether it has been edited since. */
+  private linkText?: string;
   /** The work that the address bar's link holds. */
   private linked?: Work;
   /** Keystrokes in a field all edit the text as it was before the first, so emptying it midway loses nothing. */
   private typing?: { field: string; before: string; after: string };
 
   constructor() {
-    const { text, settings } = loadWork("work") ?? { text: FIRST_TEXT, settings: "" };
-    this.settings = settings;
-    this.buffer = new YamlBuffer(text);
+    const { text, textFromLink, ...policy } = this.store.load() ?? { text: FIRST_TEXT, settings: "" };
+    this.buffer = new YamlBuffer(text, policy);
+    if (textFromLink) this.linkText = this.buffer.file;
     this.buffer.onChange = () => this.changed();
     this.buffer.onCursor = (position) => this.followCursor(position);
   }
 
+  get settings(): string {
+    return this.buffer.policy.settings;
+  }
+
   get work(): Work {
     return { text: this.buffer.file, settings: this.settings };
+  }
+
+  private get draft(): Draft {
+    const text = this.buffer.file;
+    return { text, textFromLink: text === this.linkText, ...this.buffer.policy };
+  }
+
+  /** The work that was set aside, less what is here already. */
+  get previous(): Previous[] {
+    const { draft } = this;
+    return this.store.previous().filter((entry) => !sameWork(restored(entry, draft), draft));
   }
 
   get stale(): boolean {
@@ -114,20 +133,21 @@ export class Session {
   }
 
   setSettings(settings: string): void {
-    this.settings = settings;
-    this.changed();
+    this.buffer.setPolicy({ settings });
   }
 
   /** In a file of many documents, a preset changes only the selected resource, or is added at the end. */
   usePreset({ name, text }: Preset): void {
-    const { results = [], skipped = 0 } = this.inspection ?? {};
+    const { inspection } = this;
     const current = this.buffer.text;
-    if (results.length + skipped <= 1 || isPreset(current)) {
-      this.replace({ text, settings: this.settings }, `Loaded the ${name} preset.`);
+    // Only the core can count documents. Without its word there may be many.
+    const isOneDocument = inspection && inspection.results.length + inspection.skipped <= 1;
+    if (isOneDocument || isPreset(current) || current.trim() === "") {
+      this.replace({ text, ...this.buffer.policy }, `Loaded the ${name} preset`);
       return;
     }
-    const model = core.read(text).at(-1);
-    if (this.stale || valueAt(model, ["kind"]) !== this.resource?.kind) {
+    const model = inspection && core.read(text).at(-1);
+    if (!model || this.stale || valueAt(model, ["kind"]) !== this.resource?.kind) {
       this.rewrite(`${current.replace(/\n?$/, "\n")}---\n${text}`, `Added the ${name} preset at the end.`);
       this.select((this.inspection?.results.length ?? 1) - 1);
       return;
@@ -138,7 +158,7 @@ export class Session {
 
   async openFile(file: File): Promise<void> {
     try {
-      this.replace({ text: await readFile(file), settings: this.settings }, `Opened ${file.name}.`);
+      this.replace({ text: await readFile(file), ...this.buffer.policy }, `Opened ${file.name}`);
     } catch (error) {
       this.tell({ text: core.messageOf(error), problem: true });
     }
@@ -148,10 +168,10 @@ export class Session {
     if (location.hash.length <= 1) return;
     try {
       const { text, settings } = await decodeLink(location.hash.slice(1));
-      const work = { text, settings: settings || this.settings };
-      const withSettings = work.settings === this.settings ? "" : ", with its policy settings";
+      const policy = settings ? { settings, settingsFromLink: true } : this.buffer.policy;
+      const draft = { text, textFromLink: text !== this.buffer.file, ...policy };
       this.linked = undefined;
-      if (!sameWork(work, this.work)) this.replace(work, `Opened a shared link${withSettings}.`);
+      if (!sameWork(draft, this.work)) this.replace(draft, "Opened a shared link");
       this.linked = this.work;
     } catch (error) {
       this.linked = this.work;
@@ -168,16 +188,27 @@ export class Session {
     this.tell({ text: `${where} It holds the whole manifest${work.settings ? " and the settings" : ""}.${others}` });
   }
 
+  restore(previous: Previous): void {
+    this.replace(restored(previous, this.draft), "Restored your previous work");
+  }
+
   /** Puts other work in place of the present one, which can be had back even after a reload. */
-  replace(work: Work, message: string): void {
-    const previous = this.work;
-    if (previous.text.trim() !== "" && !isPreset(previous.text)) saveWork("previous", previous);
-    this.settings = work.settings;
+  private replace({ text, textFromLink, ...policy }: Draft, deed: string): void {
+    const before = this.draft;
+    const samePolicy = policy.settings === before.settings;
+    if (textFromLink) this.linkText = text;
     this.selected = 0;
     this.resource = undefined;
-    this.buffer.open(work.text);
+    this.buffer.open(text, samePolicy ? this.buffer.policy : policy);
     this.changed();
-    this.tell({ text: message, action: { label: "Undo", run: () => this.replace(previous, "Restored your work.") } });
+
+    const kept = this.store.setAside(before, this.draft);
+    const ofPolicy = samePolicy ? "" : `, with ${policy.settings ? "its" : "the default"} policy settings`;
+    this.tell({
+      text: `${deed}${ofPolicy}.${kept ? "" : " What it replaced could not be stored: only Undo brings it back."}`,
+      problem: !kept,
+      action: sameWork(before, this.work) ? undefined : { label: "Undo", run: this.buffer.undo },
+    });
   }
 
   private rewrite(text: string, message: string): void {
@@ -200,11 +231,7 @@ export class Session {
       this.linked = undefined;
       history.replaceState(null, "", location.pathname + location.search);
     }
-    const saved = saveWork("work", this.work);
-    if (this.saving && !saved) {
-      this.notice = { text: "This browser won't store your work. Download it before you leave.", problem: true };
-    }
-    this.saving = saved;
+    this.saved = this.store.save(this.draft);
     this.examine();
   }
 

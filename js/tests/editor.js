@@ -94,6 +94,24 @@ class Editor {
     await this.page.locator("#presets").getByText(name, { exact: true }).click();
   }
 
+  /** The entries under "Previous work", once the menu is open. */
+  async openPrevious() {
+    await this.button("Presets").click();
+    return this.group("Previous work", this.page).locator("b");
+  }
+
+  async restore(name) {
+    await (await this.openPrevious()).getByText(name, { exact: true }).click();
+  }
+
+  /** Another tab of the same browser, at the site. */
+  async newTab(fragment) {
+    const tab = new Editor(await this.page.context().newPage());
+    await tab.visit(fragment);
+    await tab.ready();
+    return tab;
+  }
+
   async applySettings(text) {
     await this.page.getByRole("button", { name: /^(Custom p|P)olicy$/ }).click();
     await this.page.getByRole("textbox", { name: "Settings" }).fill(text);
@@ -138,14 +156,13 @@ export function editorTest(name, body, options = {}) {
       t.after(() => context.close());
       context.setDefaultTimeout(PATIENCE_MS);
       await context.addInitScript(stopLongTimers);
-      const page = await context.newPage();
-      page.on("pageerror", (error) => faults.push(error.stack));
-      page.on(
+      context.on("weberror", (fault) => faults.push(fault.error().stack));
+      context.on(
         "console",
         (message) => /Content.Security.Policy|Trusted/i.test(message.text()) && faults.push(message.text()),
       );
-      page.on("request", (request) => request.url().startsWith(server.url) || faults.push(request.url()));
-      return new Editor(page);
+      context.on("request", (request) => request.url().startsWith(server.url) || faults.push(request.url()));
+      return new Editor(await context.newPage());
     };
     const editor = await newEditor();
     await editor.visit();

@@ -34,7 +34,7 @@ editorTest("a version 1 link opens, and the work that it replaces can be had bac
   await editor.shows("Refused", editor.findings);
 
   await editor.page.reload();
-  await editor.choosePreset("Previous work");
+  await editor.restore("cache");
   await editor.holds(MINE);
   await editor.shows("Admitted", editor.findings);
 });
@@ -82,6 +82,31 @@ editorTest("without the wasm module the text can still be edited and saved", asy
   await editor.shows("Admitted", editor.findings);
 });
 
+editorTest("without the wasm module a preset is added to the text, which may hold many documents", async (editor) => {
+  const file = `${MINE}---\n${SAMPLE_TEXT}`;
+  await editor.paste(file);
+  await editor.page.route("**/*.wasm", (route) => route.fulfill({ status: 503 }));
+  await editor.page.reload();
+  await editor.shows("The WebAssembly module did not load");
+  await editor.choosePreset("TLS");
+  await editor.shows("Added the TLS preset at the end.");
+  assert.ok((await editor.text()).startsWith(`${file}---\n`));
+});
+
+editorTest("undo and redo bring back each text's own line endings", async (editor) => {
+  const undo = editor.button("Undo", editor.page.getByRole("banner"));
+  for (const opened of [SAMPLE_TEXT, MINE].map((text) => text.replaceAll("\n", "\r\n"))) {
+    await editor.paste(MINE);
+    await editor.open("windows.yaml", opened);
+    await editor.holds(opened);
+    await undo.click();
+    await editor.holds(MINE);
+    await editor.button("Redo").click();
+    await editor.holds(opened);
+    await undo.click();
+  }
+});
+
 editorTest("a dropped file opens, and one that isn't text is refused", async (editor) => {
   const drop = async (name, bytes) => {
     const dataTransfer = await editor.page.evaluateHandle(
@@ -123,5 +148,11 @@ editorTest("a browser that won't store the work says so", async (editor) => {
     };
   });
   await editor.field("Replicas").fill("2");
+  await editor.shows("won't store your work");
+
+  await editor.choosePreset("TLS");
+  await editor.shows("Loaded the TLS preset. What it replaced could not be stored");
+  await editor.choosePreset("Minimal");
+  await editor.shows("Loaded the Minimal preset.");
   await editor.shows("won't store your work");
 });

@@ -1,5 +1,5 @@
-import { useEffect } from "preact/hooks";
-import type { Session } from "../session";
+import { useEffect, useState } from "preact/hooks";
+import type { Notice, Session } from "../session";
 import { Button, IconButton } from "./button";
 import { Icon } from "./icon";
 
@@ -14,18 +14,30 @@ export function NoticeBar({ session }: { session: Session }) {
   }, [session, notice]);
   return (
     <div class="notices" role="status">
-      {notice && (
-        <div class="notice" role={notice.problem ? "alert" : undefined}>
-          <Icon name={notice.problem ? "error" : "ok"} />
-          <p>{notice.text}</p>
-          {notice.action && (
-            <Button look="small" onClick={notice.action.run}>
-              {notice.action.label}
-            </Button>
-          )}
-          <IconButton icon="close" label="Dismiss" onClick={() => session.tell()} />
-        </div>
+      {!session.saved && <StorageWarning />}
+      {notice && <Message {...notice} onDismiss={() => session.tell()} />}
+    </div>
+  );
+}
+
+/** It is about a state, not an event, so no other notice takes its place. */
+function StorageWarning() {
+  const [dismissed, setDismissed] = useState(false);
+  const text = "This browser won't store your work. Download it before you leave.";
+  return dismissed ? null : <Message text={text} problem onDismiss={() => setDismissed(true)} />;
+}
+
+function Message({ text, problem, action, onDismiss }: Notice & { onDismiss(): void }) {
+  return (
+    <div class="notice" role={problem ? "alert" : undefined}>
+      <Icon name={problem ? "error" : "ok"} />
+      <p>{text}</p>
+      {action && (
+        <Button look="small" onClick={action.run}>
+          {action.label}
+        </Button>
       )}
+      <IconButton icon="close" label="Dismiss" onClick={onDismiss} />
     </div>
   );
 }

@@ -1,7 +1,7 @@
 // A share link's fragment is `v1.` and the base64url of the zlib stream of the work's JSON.
 // zlib's checksum tells a link that a chat program cut short from a whole one.
 
-import { MAX_BYTES, parseWork, type Work } from "./work";
+import { isWork, MAX_BYTES, type Work } from "./work";
 
 const VERSION = "v1";
 
@@ -21,7 +21,9 @@ export async function decodeLink(fragment: string): Promise<Work> {
     const binary = atob(payload.replaceAll("-", "+").replaceAll("_", "/"));
     const packed = new Blob([Uint8Array.from(binary, (char) => char.charCodeAt(0))]).stream();
     const json = packed.pipeThrough(new DecompressionStream("deflate")).pipeThrough(atMost(MAX_BYTES));
-    return parseWork(await new Response(json).text());
+    const work: unknown = await new Response(json).json();
+    if (!isWork(work)) throw new Error("it holds no manifest");
+    return work;
   } catch (cause) {
     throw new Error("This link is damaged: part of it may have been cut off. Ask for it again.", { cause });
   }

@@ -8,12 +8,8 @@ export interface Work {
   settings: string;
 }
 
-export function parseWork(json: string): Work {
-  const value: unknown = JSON.parse(json);
-  if (!isObject(value) || typeof value.text !== "string" || typeof value.settings !== "string") {
-    throw new Error("it holds no manifest");
-  }
-  return { text: value.text, settings: value.settings };
+export function isWork(value: unknown): value is Work {
+  return isObject(value) && typeof value.text === "string" && typeof value.settings === "string";
 }
 
 export function sameWork(a: Work, b: Work): boolean {

@@ -13,7 +13,7 @@ import { yaml } from "@codemirror/lang-yaml";
 import { indentOnInput } from "@codemirror/language";
 import { type Diagnostic, lintGutter, nextDiagnostic, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { StateEffect, StateField } from "@codemirror/state";
+import { StateEffect, StateField, Transaction } from "@codemirror/state";
 import {
   Decoration,
   type DecorationSet,
@@ -25,11 +25,13 @@ import {
   placeholder,
 } from "@codemirror/view";
 import type { Fix, Outcome, Range } from "../core";
+import type { Policy } from "../work/draft";
 import { completion } from "./completion";
 import { difference } from "./difference";
 import { hoverHelp } from "./help";
 import { createHost } from "./mount";
 import { theme } from "./theme";
+import { Undoable } from "./undoable";
 
 const follow = StateEffect.define<number>();
 
@@ -69,18 +71,23 @@ export class YamlBuffer {
   onChange = () => {};
   onCursor = (_position: number) => {};
   /** CodeMirror holds every line ending as `\n`. */
-  private lineEnding: string;
+  private readonly lineEnding: Undoable<string>;
+  /** Held here so that undoing a link takes back the policy that came with its text. */
+  private readonly loadedPolicy: Undoable<Policy>;
 
-  constructor(text: string) {
+  constructor(text: string, policy: Policy) {
     const { host, root } = createHost();
     this.host = host;
-    this.lineEnding = lineEndingOf(text);
+    this.lineEnding = new Undoable(lineEndingOf(text));
+    this.loadedPolicy = new Undoable(policy);
     this.view = new EditorView({ doc: text, parent: root, root, extensions: this.extensions() });
   }
 
   private extensions() {
     return [
       history({ joinToEvent: (transaction, isAdjacent) => isAdjacent || transaction.isUserEvent(FORM_TYPING) }),
+      this.lineEnding.extension,
+      this.loadedPolicy.extension,
       // Tab is left to move the focus; Ctrl+] and Ctrl+[ indent.
       keymap.of([
         { key: "F8", run: nextDiagnostic },
@@ -103,8 +110,11 @@ export class YamlBuffer {
       EditorView.contentAttributes.of({ "aria-label": "Manifest", tabindex: "0" }),
       // A dropped file replaces the manifest, rather than landing in the middle of it.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
-      EditorView.updateListener.of(({ docChanged, selectionSet, state, view }) => {
-        if (docChanged) this.onChange();
+      EditorView.updateListener.of(({ docChanged, selectionSet, startState, state, view }) => {
+        const swapped = [this.lineEnding, this.loadedPolicy].some(
+          (value) => value.get(state) !== value.get(startState),
+        );
+        if (docChanged || swapped) this.onChange();
         if (selectionSet && view.hasFocus) this.onCursor(state.selection.main.head);
       }),
     ];
@@ -121,13 +131,29 @@ export class YamlBuffer {
 
   /** The text with the line endings that it came with. */
   get file(): string {
-    return this.text.replaceAll("\n", this.lineEnding);
+    return this.text.replaceAll("\n", this.lineEnding.get(this.view.state));
   }
 
-  open(file: string): void {
-    this.lineEnding = lineEndingOf(file);
-    this.write(file.replace(/\r\n?/g, "\n"));
-    this.view.dispatch({ selection: { anchor: 0 }, scrollIntoView: true });
+  get policy(): Policy {
+    return this.loadedPolicy.get(this.view.state);
+  }
+
+  /** Stays out of the history, so that undoing edits never changes the policy that judges them. */
+  setPolicy(policy: Policy): void {
+    const effects = this.loadedPolicy.set(this.view.state, policy);
+    this.view.dispatch({ effects, annotations: Transaction.addToHistory.of(false) });
+  }
+
+  /** One step in the history. */
+  open(file: string, policy: Policy): void {
+    const { state } = this.view;
+    this.view.dispatch({
+      changes: difference(this.text, file.replace(/\r\n?/g, "\n")),
+      effects: [...this.lineEnding.set(state, lineEndingOf(file)), ...this.loadedPolicy.set(state, policy)],
+      selection: { anchor: 0 },
+      scrollIntoView: true,
+      annotations: isolateHistory.of("full"),
+    });
   }
 
   /** A `step` is undone alone. `typing` starts a run of keystrokes, and `more-typing` continues it. */
