@@ -33,10 +33,11 @@ pub(crate) fn atoi(text: &str) -> i64 {
     i64::from(strtol(text).0.unwrap_or(0) as i32)
 }
 
-/// An integer that ends the text, or is followed by white space.
+/// An integer that doesn't overflow, and ends the text or is followed by white space.
 pub(crate) fn strict_int(text: &str) -> Option<i64> {
     let (number, rest) = strtol(text);
-    number.filter(|_| rest.is_empty() || rest.starts_with(is_space))
+    number
+        .filter(|number| number.abs() < i64::MAX && (rest.is_empty() || rest.starts_with(is_space)))
 }
 
 /// The decimal number at the start of `text`, if there is one, and the rest.

@@ -2,12 +2,14 @@
 //! makes of them.
 
 mod c;
+mod ciphers;
 mod getopt;
 mod listen;
 mod switches;
 mod version;
 
 pub(crate) use self::c::{atof, atoi, strict_int};
+pub(crate) use self::ciphers::selects_ciphers;
 pub(crate) use self::getopt::{Fault, FaultKind, Setting};
 pub(crate) use self::listen::{Listener, Transport};
 pub(crate) use self::version::Version;

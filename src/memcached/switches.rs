@@ -200,6 +200,7 @@ impl Takes {
             _ if number.is_some_and(|number| (min..=max).contains(&number)) => {
                 Ok(c::strtol(value).1)
             }
+            _ if c::strtol(value).0 == Some(i64::MAX) => Err("a smaller number".to_owned()),
             (i64::MIN, _) => Err("a whole number".to_owned()),
             (_, INT_MAX..) => Err(format!("a whole number of at least {min}")),
             _ => Err(format!("a whole number from {min} to {max}")),
@@ -210,7 +211,7 @@ impl Takes {
             Int(min, max) | OptionalInt(min, max) => in_range(Some(c::atoi(value)), min, max),
             StrictInt(min, max) => in_range(c::strict_int(value), min, max),
             ChunkSize if version < Version::CHUNK_IN_KIB => {
-                StrictInt(64, INT_MAX).read(value, version)
+                StrictInt(1, INT_MAX).read(value, version)
             }
             ChunkSize => StrictInt(1, 1024)
                 .read(value, version)

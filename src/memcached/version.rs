@@ -16,6 +16,7 @@ impl Version {
     pub(crate) const EXT_PATH_NEEDS_A_PAGE: Version = Version([1, 6, 21]);
     pub(crate) const FIVE_FILES_A_THREAD: Version = Version([1, 6, 22]);
     pub(crate) const CHUNK_IN_KIB: Version = Version([1, 6, 24]);
+    pub(crate) const EXT_BUCKETS: Version = Version([1, 6, 25]);
     pub(crate) const LISTENER_TLS_MODES: Version = Version([1, 6, 30]);
     pub(crate) const TRIMS_VALUES: Version = Version([1, 6, 32]);
     pub(crate) const EXT_OPTIONS_IN_ANY_ORDER: Version = Version([1, 6, 40]);

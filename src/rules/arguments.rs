@@ -137,8 +137,10 @@ pub(super) fn check(cache: &View, report: &mut Report) {
             .text()
             .is_some_and(|text| text.starts_with("--") || text == setting.label())
         {
+            // With a value behind it, `-i 2m` is more likely a slip for `-I 2m`.
+            let next = setting.item.and_then(|index| list.item(index + 1).text());
             finding.fix(
-                true,
+                next.is_none_or(|next| next.starts_with('-')),
                 "Remove the flag".to_owned(),
                 Edit::Remove { path: item.path() },
             );
@@ -231,7 +233,6 @@ fn check_idle_options(cache: &View, report: &mut Report) {
             name if name.starts_with("ssl_") && !tls => "TLS",
             name if name.starts_with("ext_") && !extstore => "ext_path",
             "unix-mask" if !socket => "-s",
-
             _ => continue,
         };
         ignored(
@@ -333,6 +334,11 @@ mod tests {
             ("[-v, -x]", &UNKNOWN_ARGUMENT, "[1]"),
             ("[-B, text]", &ARGUMENT_VALUE, "[1]"),
             (r#"[-P, "a\0b"]"#, &ARGUMENT_VALUE, "[1]"),
+            (
+                "[-oread_buf_mem_limit=99999999999999999999]",
+                &ARGUMENT_VALUE,
+                "[0]",
+            ),
             ("[-vd]", &ARGUMENT_EXITS, "[0]"),
             ("[--vers]", &ARGUMENT_EXITS, "[0]"),
             ("[-N5]", &ARGUMENT_CONFLICT, "[0]"),
@@ -379,6 +385,7 @@ mod tests {
             "[-omodern, --conn-limit=99, -m128, -M]",
         );
         NEW.fixes("[-v, -d]", "[-v]");
+        NEW.fixes("[-i, 2m]", "[-i, 2m]");
         NEW.fixes("[-o, 'modern, track_sizes']", "[-o, 'modern,track_sizes']");
         NEW.fixes(
             "[-vd, -m 128 -c 99, -o, lru_crawlr]",

@@ -49,11 +49,12 @@ fn check_item_size(cache: &View, report: &mut Report) {
         return;
     };
     let (setting, (chunk, chunk_setting)) = (server.last("max-item-size"), server.chunk_size());
-    if chunk <= 0 || MIB % chunk != 0 {
+    // With 64 bytes memcached starts, and crashes at the first large item.
+    if chunk < 128 || MIB % chunk != 0 {
         return conflict(
             cache,
             &[chunk_setting],
-            "slab_chunk_max must divide the 1m of a slab page",
+            "slab_chunk_max must be at least 128 bytes, and divide the 1m of a slab page",
             report,
         );
     }
@@ -304,6 +305,12 @@ mod tests {
 
     #[test]
     fn slabs_and_the_hash_table_must_fit() {
+        OLD.accepts("{extraArgs: [-oslab_chunk_max=64, -oslab_chunk_max=1024]}");
+        OLD.finds(
+            "{extraArgs: [-oslab_chunk_max=64]}",
+            &ARGUMENT_CONFLICT,
+            ".extraArgs[0]",
+        );
         NEW.accepts("{extraArgs: [-oworker_logbuf_size=32]}");
         OLD.finds(
             "{extraArgs: [-oworker_logbuf_size=32]}",

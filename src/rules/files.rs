@@ -1,12 +1,13 @@
 //! Arguments that name files: certificates, passwords and storage.
 
-use super::arguments::{ARGUMENT_VALUE, conflict, source};
+use super::arguments::{ARGUMENT_VALUE, conflict, ignored, source};
 use super::security_context::effective;
 use super::{Report, rules};
 use crate::memcached::{
     CERTIFICATE, CLIENT_CA, MIB, PASSWORD_FILE, PRIVATE_KEY, SASL_MOUNT, Setting, TLS_MOUNT,
-    Version, atoi,
+    Version, atoi, selects_ciphers,
 };
+use crate::text;
 use crate::view::View;
 
 rules! {
@@ -118,18 +119,22 @@ fn check_tls(cache: &View, report: &mut Report) {
             report,
         );
     }
-    if server.int("ssl_wbuf_size") == Some(0) {
+    // memcached multiplies these KiB in 32 bits.
+    if server
+        .int("ssl_wbuf_size")
+        .is_some_and(|size| size % (1 << 22) == 0)
+    {
         conflict(
             cache,
             &[server.last("ssl_wbuf_size")],
-            "TLS can't answer without a write buffer",
+            "TLS needs a write buffer of at least 1 KiB and below 4 GiB",
             report,
         );
     }
     let ciphers = server.last("ssl_ciphers");
     if ciphers
         .and_then(Setting::text)
-        .is_some_and(|list| !list.split([':', ' ']).any(selects_ciphers))
+        .is_some_and(|list| !selects_ciphers(list))
     {
         report.invalid(
             &ARGUMENT_VALUE,
@@ -137,34 +142,6 @@ fn check_tls(cache: &View, report: &mut Report) {
             "ssl_ciphers must select one of OpenSSL's TLS 1.2 ciphers",
         );
     }
-}
-
-/// Whether a word of an OpenSSL cipher list begins like the name of a cipher or of a family.
-fn selects_ciphers(word: &str) -> bool {
-    const FAMILIES: &[&str] = &[
-        "AES",
-        "ALL",
-        "ARIA",
-        "CAMELLIA",
-        "CHACHA20",
-        "COMPLEMENTOF",
-        "DEFAULT",
-        "DH",
-        "ECDH",
-        "ECDSA",
-        "EDH",
-        "EECDH",
-        "FIPS",
-        "HIGH",
-        "MEDIUM",
-        "RSA",
-        "SHA",
-        "SSLv3",
-        "SUITEB",
-        "TLSv1",
-    ];
-    let word = word.strip_prefix(['a', 'k']).unwrap_or(word);
-    FAMILIES.iter().any(|family| word.starts_with(family))
 }
 
 fn check_logins(cache: &View, report: &mut Report) {
@@ -176,15 +153,19 @@ fn check_logins(cache: &View, report: &mut Report) {
     } else {
         check_readable(cache, "proxy_arg", &[], report);
     }
-    // With -Y beside it, memcached speaks the text protocol and never consults the database.
-    if let Some(sasl) = server
-        .last("enable-sasl")
-        .filter(|_| !server.has("auth-file"))
-    {
+    let Some(sasl) = server.last("enable-sasl") else {
+        return;
+    };
+    let item = source(cache, &[Some(sasl)]);
+    if server.has("auth-file") {
+        // The official image starts, since it is built with a password database of its own.
+        let detail = "-S does nothing beside the login of -Y, and stops builds such as Debian's";
+        ignored(&item, detail, report);
+    } else {
         let detail =
             "-S needs a SASL database, and the pod has none; security.sasl provides a login";
         report
-            .invalid(&ARGUMENT_FILE, &source(cache, &[Some(sasl)]), detail)
+            .invalid(&ARGUMENT_FILE, &item, detail)
             .proven_if(server.is_official());
     }
 }
@@ -208,7 +189,7 @@ fn check_writable(
     } else {
         &["/tmp", "/var/tmp", "/dev/shm"]
     };
-    if name.is_empty() || !writable.contains(&directory) {
+    if matches!(name, "" | "." | "..") || !writable.contains(&directory) {
         let is_root = effective(&security, "runAsUser").int() == Some(0);
         let detail = format!(
             "the file of {} must be directly in {}",
@@ -256,6 +237,11 @@ fn check_extstore(cache: &View, report: &mut Report) {
         );
     }
 
+    if server.int("ext_threads") == Some(0) {
+        let detail = "ext_path needs at least one of ext_threads";
+        conflict(cache, &[server.last("ext_threads")], detail, report);
+    }
+
     let order_matters = server.version < Version::EXT_OPTIONS_IN_ANY_ORDER;
     let mut after_path = server
         .settings
@@ -273,6 +259,18 @@ fn check_extstore(cache: &View, report: &mut Report) {
     }
 
     let fewest = i64::from(server.version >= Version::EXT_PATH_NEEDS_A_PAGE);
+    let buckets: &[&str] = if server.version < Version::EXT_BUCKETS {
+        &["default"]
+    } else {
+        &[
+            "default",
+            "compact",
+            "lowttl",
+            "chunked",
+            "coldcompact",
+            "old",
+        ]
+    };
     for setting in server.all("ext_path") {
         let Some(value) = setting.text() else {
             continue;
@@ -281,19 +279,26 @@ fn check_extstore(cache: &View, report: &mut Report) {
         let (path, size) = (parts.next(), parts.next().map(mebibytes));
         check_writable(cache, setting, path, size, report);
         let pages = size.map(|size| size / page);
-        let is_bucket = |name| {
-            matches!(
-                name,
-                "default" | "compact" | "lowttl" | "chunked" | "coldcompact" | "old"
-            )
-        };
-        if !pages.is_some_and(|pages| (fewest..=MOST_PAGES).contains(&pages))
-            || !parts.next().is_none_or(is_bucket)
-        {
+        if !pages.is_some_and(|pages| (fewest..=MOST_PAGES).contains(&pages)) {
             let detail = format!(
                 "ext_path takes FILE:SIZE, with a size in m, g or t of 1 to {MOST_PAGES} pages of {page}m"
             );
             report.invalid(&ARGUMENT_VALUE, &source(cache, &[Some(setting)]), &detail);
+        } else if parts.next().is_some_and(|name| !buckets.contains(&name)) {
+            let detail = format!(
+                "in memcached {}, the bucket of ext_path can be {}",
+                server.version,
+                text::quoted_list(buckets)
+            );
+            report.invalid(&ARGUMENT_VALUE, &source(cache, &[Some(setting)]), &detail);
+        }
+        if path.is_some() && path == server.last("memory-file").and_then(Setting::text) {
+            conflict(
+                cache,
+                &[Some(setting)],
+                "ext_path and -e need a file each",
+                report,
+            );
         }
     }
 }
@@ -310,7 +315,7 @@ fn mebibytes(size: &str) -> i64 {
 
 #[cfg(test)]
 mod tests {
-    use super::super::arguments::ARGUMENT_CONFLICT;
+    use super::super::arguments::{ARGUMENT_CONFLICT, IGNORED_ARGUMENT};
     use super::*;
     use crate::Severity;
     use crate::testing::trial;
@@ -326,12 +331,22 @@ mod tests {
             ("-S", &ARGUMENT_FILE),
             ("-Y/etc/memcached/sasl/password-file", &ARGUMENT_FILE),
             ("-e/cache", &ARGUMENT_FILE),
+            ("-e/tmp/.", &ARGUMENT_FILE),
+            ("-oext_path=/tmp/a:1g:hot", &ARGUMENT_VALUE),
+            ("-oext_path=/tmp/a:1g,ext_threads=0", &ARGUMENT_CONFLICT),
             ("-oext_path=/tmp/a", &ARGUMENT_VALUE),
             ("-oext_path=/tmp/a:1Gi", &ARGUMENT_VALUE),
             ("-oext_path=/tmp/a:1g,ext_wbuf_size=6", &ARGUMENT_CONFLICT),
         ] {
             plain.finds(&format!("['{argument}']"), rule, "[0]");
         }
+
+        plain.accepts("['-oext_path=/tmp/a:1g:compact']");
+        plain.finds(
+            "[-e/tmp/a, '-oext_path=/tmp/a:1g']",
+            &ARGUMENT_CONFLICT,
+            "[1]",
+        );
 
         let tls = trial(
             "{memcached: {extraArgs: [-o, $]}, security: {tls: {enabled: true, certificateSecretRef: {name: a}}}}",
@@ -345,13 +360,21 @@ mod tests {
             "[1]",
         );
         tls.finds("ssl_wbuf_size=0", &ARGUMENT_CONFLICT, "[1]");
+        tls.finds("ssl_wbuf_size=4194304", &ARGUMENT_CONFLICT, "[1]");
         tls.finds("ssl_ciphers=strong", &ARGUMENT_VALUE, "[1]");
     }
 
     #[test]
-    fn old_releases_want_the_page_size_first() {
+    fn true_sasl_beside_our_login_is_a_warning() {
+        let spec = "{memcached: {extraArgs: $}, security: {sasl: {enabled: true, credentialsSecretRef: {name: a}}}}";
+        trial(spec, AT).finds("[-S]", &IGNORED_ARGUMENT, "[0]");
+    }
+
+    #[test]
+    fn old_releases_have_one_bucket_and_want_the_page_size_first() {
         let old = trial("{image: 'memcached:1.6.18', memcached: {extraArgs: $}}", AT);
         old.accepts("[-oext_page_size=16, '-oext_path=/tmp/a:1g']");
+        old.finds("['-oext_path=/tmp/a:1g:compact']", &ARGUMENT_VALUE, "[0]");
         old.finds(
             "['-oext_path=/tmp/a:1g', -oext_page_size=16]",
             &ARGUMENT_CONFLICT,

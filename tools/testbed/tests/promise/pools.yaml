@@ -169,7 +169,9 @@ options: [
   lru_crawler_sleep=-1, lru_crawler_tocrawl=5, lru_crawler_tocrawl=5x, watcher_logbuf_size=512, worker_logbuf_size=128, worker_logbuf_size=32, read_buf_mem_limit=64,
   read_buf_mem_limit=-1, hot_lru_pct=40, hot_lru_pct=41, warm_lru_pct=10, warm_lru_pct=80, hot_max_factor=0.5, warm_max_factor=0, temporary_ttl=30,
   idle_timeout=60, idle_timeout, ssl_verify_mode=0, ssl_verify_mode=4, ssl_min_version=2, ssl_min_version=9, ssl_session_cache, ssl_wbuf_size=32, 
-  ssl_keyformat=1, ssl_keyformat=2, ssl_ciphers=HIGH, ssl_ciphers=strong, ssl_key=/etc/memcached/tls/tls.crt, ssl_ca_cert=/etc/memcached/tls/ca.crt,
+  ssl_keyformat=1, ssl_keyformat=2, ssl_ciphers=HIGH, ssl_ciphers=strong,
+  ssl_ciphers=TLSv1.3, ssl_ciphers=ECDHE-RSA-AES128-GCM, "ssl_ciphers=EECDH+AESGCM:!aNULL", lru_crawler_tocrawl=99999999999999999999,
+  "ext_path=/dev/shm/store:512m:default", "ext_path=/dev/shm/store:512m:compact", ssl_key=/etc/memcached/tls/tls.crt, ssl_ca_cert=/etc/memcached/tls/ca.crt,
   "ext_path=/dev/shm/store:512m", "ext_path=/dev/shm/store", "ext_path=/nowhere/store:1g", "ext_path=/dev/shm/store:1g,ext_wbuf_size=6",
   "ext_path=/dev/shm/store:1g,ext_page_size=16,ext_wbuf_size=8,ext_threads=2", ext_item_size=512, ext_max_frag=0.9, ext_threads=x,
 ]
