@@ -287,10 +287,14 @@ fn check_resource<'a>(
         );
         report.warn(&AUTOSCALING_BLIND, container, &detail);
     }
-    if source.at("target.type").text() == Some("Utilization") {
+    // The contract goes by the target's type, and the autoscaler by the field that is set.
+    let is_declared = source.at("target.type").text() == Some("Utilization");
+    if is_declared || source.at("target.averageUtilization").is_set() {
         for (name, field) in covered {
-            let is_required =
-                container.is_none() && name == MEMCACHED_CONTAINER && resource == "cpu";
+            let is_required = is_declared
+                && container.is_none()
+                && name == MEMCACHED_CONTAINER
+                && resource == "cpu";
             let request = Request {
                 field,
                 resource,
@@ -387,6 +391,17 @@ mod tests {
         );
         resources.accepts("{limits: {memory: 1Gi}}");
         resources.finds("{}", &AUTOSCALING_BLIND, ".requests.memory");
+
+        let target = trial(
+            "{autoscaling: {enabled: true, maxReplicas: 3, metrics: [{type: Resource, resource: {name: cpu, target: $}}]}}",
+            "spec.resources.requests.cpu",
+        );
+        target.accepts("{type: AverageValue, averageValue: 80m}");
+        target.finds(
+            "{type: AverageValue, averageUtilization: 80}",
+            &AUTOSCALING_BLIND,
+            "",
+        );
     }
 
     #[test]

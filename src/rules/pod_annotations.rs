@@ -3,11 +3,12 @@
 use serde_json::Value;
 
 use super::security_context::{effective, is_relative_path};
-use super::{Report, metadata, rules};
+use super::{Report, metadata, rules, scheduling, shape_findings};
+use crate::Finding;
 use crate::resource::{
     EXPORTER_CONTAINER, MEMCACHED_CONTAINER, RESTART_TRIGGER_ANNOTATION, SECRET_HASH_ANNOTATION,
 };
-use crate::schema::Node;
+use crate::schema::{Node, kubernetes};
 use crate::view::View;
 
 rules! {
@@ -65,8 +66,8 @@ fn complaint(cache: &View, key: &str, value: &str) -> Option<&'static str> {
             (!is_plain || value.parse::<i32>().is_err()).then_some("must be a 32-bit integer")
         }
         ("scheduler.alpha.kubernetes.io", "tolerations") if !value.is_empty() => {
-            let is_list = serde_json::from_str::<Value>(value).is_ok_and(|value| value.is_array());
-            (!is_list).then_some("must be a JSON list; spec.tolerations replaces it")
+            (!are_tolerations(value))
+                .then_some("must be a JSON list of valid tolerations; spec.tolerations replaces it")
         }
         ("seccomp.security.alpha.kubernetes.io", "pod") => {
             seccomp(value, &security.at("podSecurityContext.seccompProfile"))
@@ -83,6 +84,22 @@ fn complaint(cache: &View, key: &str, value: &str) -> Option<&'static str> {
         }
         _ => None,
     }
+}
+
+fn are_tolerations(json: &str) -> bool {
+    let is_valid = |toleration: &Value| {
+        let toleration = Node::root(toleration, &kubernetes::TOLERATION);
+        let mut report = Report::default();
+        scheduling::check_toleration(&toleration, &mut report);
+        report.findings().is_empty()
+            && !shape_findings(&toleration)
+                .iter()
+                .any(Finding::is_wrong_type)
+    };
+    serde_json::from_str(json).is_ok_and(|list: Value| {
+        list.as_array()
+            .is_some_and(|list| list.iter().all(is_valid))
+    })
 }
 
 const MISMATCH: &str = "must name the same profile as the security context";
@@ -131,6 +148,12 @@ mod tests {
         );
         for (key, good, bad) in [
             ("controller.kubernetes.io/pod-deletion-cost", "'-5'", "'05'"),
+            (
+                "scheduler.alpha.kubernetes.io/tolerations",
+                r#"'[{"key": "a", "operator": "Exists", "note": 1}]'"#,
+                r#"'[{"key": "a", "operator": "Exists", "value": "b"}]'"#,
+            ),
+            ("scheduler.alpha.kubernetes.io/tolerations", "'[]'", "'[1]'"),
             (
                 "seccomp.security.alpha.kubernetes.io/pod",
                 "docker/default",

@@ -26,7 +26,7 @@ rules! {
         ),
     }
 
-    /// The API server refuses a pod whose PriorityClass has a name that no object can have.
+    /// The API server refuses a pod whose PriorityClass has a name that none can have.
     PRIORITY_CLASS = Fatal "priority-class" {
         summary: "The PriorityClass's name is invalid",
         remedy: "Use a name from `kubectl get priorityclass`.",
@@ -57,11 +57,7 @@ rules! {
 
 pub(super) fn check(cache: &View, report: &mut Report) {
     check_limits(&metadata::LABELS, &cache.spec.get("nodeSelector"), report);
-    check_limits(
-        &PRIORITY_CLASS,
-        &cache.spec.get("priorityClassName"),
-        report,
-    );
+    check_priority_class(&cache.spec.get("priorityClassName"), report);
     cache
         .spec
         .get("tolerations")
@@ -73,7 +69,22 @@ pub(super) fn check(cache: &View, report: &mut Report) {
     }
 }
 
-fn check_toleration(toleration: &Node, report: &mut Report) {
+fn check_priority_class(class: &Node, report: &mut Report) {
+    const BUILT_IN: &[&str] = &["system-cluster-critical", "system-node-critical"];
+    check_limits(&PRIORITY_CLASS, class, report);
+    if class
+        .text()
+        .is_some_and(|name| name.starts_with("system-") && !BUILT_IN.contains(&name))
+    {
+        let detail = format!(
+            "the prefix system- is reserved for {}",
+            BUILT_IN.join(" and ")
+        );
+        report.invalid(&PRIORITY_CLASS, class, &detail);
+    }
+}
+
+pub(super) fn check_toleration(toleration: &Node, report: &mut Report) {
     check_limits(&TOLERATION, toleration, report);
     let [key, operator, value, effect, seconds] =
         ["key", "operator", "value", "effect", "tolerationSeconds"]
@@ -206,6 +217,14 @@ mod tests {
         ] {
             toleration.finds(bad, &TOLERATION, field);
         }
+    }
+
+    #[test]
+    fn only_the_built_in_classes_begin_with_system() {
+        let class = trial("{priorityClassName: $}", "spec.priorityClassName");
+        class.accepts("system-node-critical");
+        class.accepts("systematic");
+        class.finds("system-critical", &PRIORITY_CLASS, "");
     }
 
     #[test]

@@ -11,7 +11,8 @@ use crate::view::View;
 
 rules! {
     /// The API server refuses ids outside 31 bits, a profile that contradicts its type, privileges
-    /// without escalation, and settings that need the host's network or a user namespace.
+    /// without escalation, and settings that need the host's network or a user namespace. The kubelet
+    /// refuses a sysctl that belongs to the whole node.
     SECURITY_CONTEXT = Fatal "security-context" {
         summary: "A security context is invalid",
         remedy: "Change or remove the field, as the message says.",
@@ -179,12 +180,28 @@ fn check_pod(pod: &Node, report: &mut Report) {
         "tcp_syncookies",
         "tcp_wmem",
     ];
+    /// How the sysctls begin that Linux keeps apart for each namespace.
+    const OF_A_POD: &[&str] = &[
+        "net.",
+        "fs.mqueue.",
+        "kernel.shm",
+        "kernel.msg",
+        "kernel.sem",
+        "kernel.domainname",
+        "user.",
+    ];
     let mut seen = BTreeSet::new();
-    for field in pod.get("sysctls").items().map(|sysctl| sysctl.get("name")) {
+    for sysctl in pod.get("sysctls").items() {
+        let field = sysctl.get("name");
         let Some(name) = field.text() else { continue };
         let dotted = name.replace('/', ".");
         if !seen.insert(name) {
             report.duplicate(&SECURITY_CONTEXT, &field, name);
+        } else if !OF_A_POD.iter().any(|start| dotted.starts_with(start)) {
+            let detail = "this belongs to the whole node, so no kubelet lets a pod set it";
+            report
+                .invalid(&SECURITY_CONTEXT, &field, detail)
+                .offer_removal(sysctl.path());
         } else if dotted != "kernel.shm_rmid_forced"
             && !dotted
                 .strip_prefix("net.ipv4.")
@@ -332,6 +349,10 @@ mod tests {
             (
                 "{sysctls: [{name: net.ipv4.tcp_rmem, value: a}, {name: net.ipv4.tcp_rmem, value: b}]}",
                 ".sysctls[1].name",
+            ),
+            (
+                "{sysctls: [{name: vm.overcommit_memory, value: '1'}]}",
+                ".sysctls[0].name",
             ),
         ] {
             pod.finds(bad, &SECURITY_CONTEXT, path);

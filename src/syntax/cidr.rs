@@ -32,13 +32,17 @@ impl Cidr {
         (prefix <= bits(address).1).then_some(Cidr { address, prefix })
     }
 
+    /// To Kubernetes, what lies in `::ffff:0:0/96` is IPv4.
     pub(crate) fn contains(self, address: IpAddr) -> bool {
-        let ((network, width), (other, other_width)) = (bits(self.address), bits(address));
-        width == other_width
-            && (network ^ other)
-                .checked_shr(width - self.prefix)
-                .unwrap_or(0)
-                == 0
+        let free_bits = bits(self.address).1 - self.prefix;
+        let network = if free_bits <= Ipv4Addr::BITS {
+            self.address.to_canonical()
+        } else {
+            self.address
+        };
+        let ((network, width), (other, other_width)) =
+            (bits(network), bits(address.to_canonical()));
+        width == other_width && (network ^ other).checked_shr(free_bits).unwrap_or(0) == 0
     }
 
     pub(crate) fn strictly_contains(self, other: Cidr) -> bool {
@@ -86,6 +90,8 @@ mod tests {
             ("10.0.0.0/8", "10.0.0.0/8", false),
             ("10.0.0.0/8", "11.0.0.0/16", false),
             ("0.0.0.0/0", "::/1", false),
+            ("::/0", "::ffff:1.2.3.0/120", false),
+            ("::ffff:1.2.0.0/112", "::ffff:1.2.3.0/120", true),
         ] {
             assert_eq!(
                 Cidr::parse(outer)

@@ -35,6 +35,9 @@ fn judge(error: &Finding) -> Judge {
         "root-user" if says("runAsNonRoot") || says("capabilities") => Judge::Absent,
         // The test's memcached has no read-only root, and its /tmp isn't the image's.
         "argument-file" if says("must be directly in") && !says("/nowhere") => Judge::Absent,
+        // The API server only says that the class doesn't exist.
+        "priority-class" if says("reserved") => Judge::Absent,
+        "security-context" if says("kubelet") => Judge::Absent,
         "listener" if says("the exporter's") => Judge::Absent,
         "unknown-argument" | "argument-value" | "argument-exits" | "argument-conflict"
         | "argument-file" | "item-size" | "connections" | "listener" | "root-user" => {
