@@ -11,7 +11,7 @@ use super::parse::parse;
 use super::resources::find;
 use super::rewrite::Renames;
 use super::split::{Document, split};
-use crate::{Edit, Finding, Segment, Settings, admit};
+use crate::{Edit, Finding, Fix, Segment, Settings, admit};
 
 /// A text after [`fix`].
 #[derive(Clone, Debug, Serialize)]
@@ -91,52 +91,70 @@ struct Mender<'a> {
     renames: Renames,
 }
 
+/// A resource on its way to being fixed.
+struct Draft {
+    object: Value,
+    findings: Vec<Finding>,
+}
+
 impl Mender<'_> {
-    /// Applies one fix at a time, since each may move or settle other findings.
+    /// Takes one finding at a time, since each fix may move or settle others.
     fn mend(&mut self, object: Value, locator: &mut Locator) -> Option<Value> {
         let before = self.applied.len();
         let findings = self.findings(&object);
-        let mut state = (object, findings);
-        while let Some(next) = self.step(&state.0, &state.1, locator) {
-            state = next;
+        let mut draft = Draft { object, findings };
+        while let Some(next) =
+            (draft.findings.iter()).find_map(|finding| self.step(&draft, finding, locator))
+        {
+            draft = next;
         }
-        (self.applied.len() > before).then_some(state.0)
+        (self.applied.len() > before).then_some(draft.object)
     }
 
-    fn step(
-        &mut self,
-        object: &Value,
-        findings: &[Finding],
-        locator: &mut Locator,
-    ) -> Option<(Value, Vec<Finding>)> {
-        for finding in findings {
-            for fix in finding.fixes.iter().filter(|fix| fix.safe) {
-                if fix.edits.iter().any(|edit| overwrites(edit, object)) {
-                    continue;
-                }
-                let mut changed = object.clone();
-                for edit in &fix.edits {
-                    locator.apply(edit, &mut changed);
-                }
-                let remaining = self.findings(&changed);
-                if improves(findings, &remaining) {
-                    self.renames.extend(renames(&fix.edits));
-                    let path = finding.path.to_string();
-                    self.applied.push(Applied {
-                        rule: finding.rule,
-                        path,
-                        title: fix.title.clone(),
-                    });
-                    return Some((changed, remaining));
-                }
+    /// Fixes `first`, and then each error that this brings to light, as in `Replicas: "2"`. Either
+    /// all of that is an improvement, or none of it is done.
+    fn step(&mut self, start: &Draft, first: &Finding, locator: &mut Locator) -> Option<Draft> {
+        const LONGEST_CHAIN: usize = 32;
+        let (mut finding, mut fix) = (first.clone(), safe_fix(first, &start.object)?.clone());
+        let mut object = start.object.clone();
+        let mut chain = Vec::new();
+        while chain.len() < LONGEST_CHAIN {
+            for edit in &fix.edits {
+                locator.apply(edit, &mut object);
             }
+            chain.push((finding, fix));
+            let findings = self.findings(&object);
+            let Some(revealed) = new_error(&start.findings, &findings) else {
+                if !shrinks(&start.findings, &findings) {
+                    break;
+                }
+                chain
+                    .into_iter()
+                    .for_each(|(finding, fix)| self.record(&finding, fix));
+                return Some(Draft { object, findings });
+            };
+            (finding, fix) = (revealed.clone(), safe_fix(revealed, &object)?.clone());
         }
         None
+    }
+
+    fn record(&mut self, finding: &Finding, fix: Fix) {
+        self.renames.extend(renames(&fix.edits));
+        self.applied.push(Applied {
+            rule: finding.rule,
+            path: finding.path.to_string(),
+            title: fix.title,
+        });
     }
 
     fn findings(&self, object: &Value) -> Vec<Finding> {
         admit(&mut object.clone(), None, self.settings).findings
     }
+}
+
+fn safe_fix<'f>(finding: &'f Finding, object: &Value) -> Option<&'f Fix> {
+    let mut fixes = finding.fixes.iter();
+    fixes.find(|fix| fix.safe && !fix.edits.iter().any(|edit| overwrites(edit, object)))
 }
 
 /// Rules see the object with its defaults, so they can't tell a default from the same value written
@@ -155,22 +173,30 @@ fn overwrites(edit: &Edit, object: &Value) -> bool {
     parent.get(to).is_some()
 }
 
-/// Whether there is no new error, and either fewer errors or fewer findings. That can't go on for
-/// ever, so fixing ends whatever the rules offer.
-fn improves(before: &[Finding], after: &[Finding]) -> bool {
-    let (old, new) = (errors(before), errors(after));
-    new.iter()
-        .all(|(error, count)| old.get(error) >= Some(count))
-        && (new != old || after.len() < before.len())
+/// The first error in `after` that has no counterpart of the same rule and field in `before`.
+/// Indices are left out, since removing an item shifts them.
+fn new_error<'f>(before: &[Finding], after: &'f [Finding]) -> Option<&'f Finding> {
+    fn identity(error: &Finding) -> (&str, Vec<&str>) {
+        (error.rule, error.path.keys().collect())
+    }
+    let mut known = BTreeMap::new();
+    for error in errors(before) {
+        *known.entry(identity(error)).or_insert(0) += 1;
+    }
+    errors(after).find(|error| {
+        let left = known.entry(identity(error)).or_insert(0);
+        *left -= 1;
+        *left < 0
+    })
 }
 
-/// Counts errors by rule and field. Indices are left out, since removing an item shifts them.
-fn errors(findings: &[Finding]) -> BTreeMap<(&str, Vec<&str>), usize> {
-    let mut counts = BTreeMap::new();
-    for finding in findings.iter().filter(|finding| finding.is_error()) {
-        *counts
-            .entry((finding.rule, finding.path.keys().collect()))
-            .or_default() += 1;
-    }
-    counts
+/// Whether there are fewer errors, or as many and fewer warnings. That can't go on for ever, so
+/// fixing ends whatever the rules offer.
+fn shrinks(before: &[Finding], after: &[Finding]) -> bool {
+    let size = |findings| (errors(findings).count(), findings.len());
+    size(after) < size(before)
+}
+
+fn errors(findings: &[Finding]) -> impl Iterator<Item = &Finding> {
+    findings.iter().filter(|finding| finding.is_error())
 }

@@ -64,6 +64,9 @@ impl<'a> Locator<'a> {
     /// Applies an edit to the resource's value. Only the text knows how a number was spelled, and
     /// quoting `1.10` must not give `"1.1"`.
     pub(super) fn apply(&mut self, edit: &Edit, object: &mut Value) {
+        if let Edit::Rename { path, to } = edit {
+            self.also_call(path, to);
+        }
         if let Edit::Quote { path } = edit
             && let (Place { value, .. }, true) = self.follow(path)
             && let Shape::Scalar { text, .. } = &self.tree[self.tree.resolve(value)].shape
@@ -76,6 +79,19 @@ impl<'a> Locator<'a> {
             *slot = text.as_ref().into();
         } else {
             edit.apply(object);
+        }
+    }
+
+    /// Lets later edits find a field's text under its new `name`.
+    fn also_call(&mut self, path: &Path, name: &str) {
+        let Some((last, parents)) = path.segments().split_last() else {
+            return;
+        };
+        if let (parent, true) = self.follow(&parents.iter().cloned().collect())
+            && let Some(place) = self.child(parent.value, last)
+            && let Some(fields) = self.fields.get_mut(&self.tree.resolve(parent.value))
+        {
+            fields.entry(name.to_owned()).or_insert(place);
         }
     }
 

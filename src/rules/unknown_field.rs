@@ -58,11 +58,12 @@ pub(super) fn report(parent: &Node, key: &str, node: &Node, report: &mut Report)
             path: node.path(),
             to: guess.to_owned(),
         };
-        finding.fix(
-            text::same_word(key, guess),
-            format!("Rename it to {guess}"),
-            edit,
-        );
+        // Of two spellings of one field, only the author knows which holds the right value.
+        let is_certain = text::same_word(key, guess)
+            && parent
+                .entries()
+                .all(|(other, _)| other == key || other == guess || !text::same_word(other, guess));
+        finding.fix(is_certain, format!("Rename it to {guess}"), edit);
     }
     finding.offer_to_remove();
 }

@@ -13,6 +13,15 @@ fn only_what_can_have_one_meaning_is_changed() {
             "spec:\n  Replicas: 2 # two\n",
             "spec:\n  replicas: 2 # two\n",
         ),
+        ("spec: {Replicas: '2'} # two", "spec: {replicas: 2} # two"),
+        (
+            "spec:\n  PodLabels:\n    version: 1.10 # as written\n",
+            "spec:\n  podLabels:\n    version: \"1.10\" # as written\n",
+        ),
+        (
+            "spec: {replicas: 3, highAvailability: {podDisruptionBudget: {enabled: 'true', minAvailable: '1'}}}",
+            "spec: {replicas: 3, highAvailability: {podDisruptionBudget: {enabled: true, minAvailable: 1}}}",
+        ),
         (
             "spec: {podLabels: {version: 1.10, paid: yes}}",
             "spec: {podLabels: {version: \"1.10\", paid: \"yes\"}}",
@@ -30,6 +39,8 @@ fn only_what_can_have_one_meaning_is_changed() {
     }
     for unchanged in [
         "spec: {Replicas: 1000}",
+        "spec: {Replicas: '1000'}",
+        "spec: {Replicas: 3, REPLICAS: 2}",
         "spec: {replcas: 2}",
         "spec: {Replicas: 2, replicas: 1}",
         "spec: {Replicas: 2, Replicas: 3}",
@@ -59,6 +70,8 @@ fn fixes_converge_add_no_error_and_keep_the_rest() {
         ("replcas", json!(2)),
         ("Replicas", json!(3)),
         ("replicas", json!("4")),
+        ("memcached.Verbosity", json!("1")),
+        ("PodAnnotations.weight", json!(1.5)),
         ("image", json!("memcached:1.6 ")),
         ("memcached.maxMemoryMb", json!(128)),
         ("memcached.Threads", json!(1000)),
