@@ -104,12 +104,7 @@ fn check_images(cache: &View, guardrails: &Guardrails, report: &mut Report) {
         let Some(image) = field.text().and_then(|text| Image::parse(text).ok()) else {
             continue;
         };
-        let name = image.full_name() + "/";
-        if !allowed.is_empty()
-            && !allowed
-                .iter()
-                .any(|prefix| name.starts_with(&format!("{}/", prefix.trim_end_matches('/'))))
-        {
+        if !allowed.is_empty() && !allowed.iter().any(|prefix| image.is_under(prefix)) {
             report.invalid(
                 &ALLOWED_REGISTRIES,
                 &field,
@@ -229,6 +224,17 @@ mod tests {
             &ALLOWED_REGISTRIES,
             ".monitoring.exporterImage",
         );
+    }
+
+    #[test]
+    fn docker_hub_may_be_spelled_as_in_an_image() {
+        for spec in [
+            under("{guardrails: {allowedRegistries: [index.docker.io/library]}}"),
+            under("{guardrails: {allowedRegistries: [docker.io/memcached]}}"),
+        ] {
+            spec.accepts("{}");
+            spec.finds("{image: bitnami/memcached}", &ALLOWED_REGISTRIES, ".image");
+        }
     }
 
     #[test]

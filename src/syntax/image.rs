@@ -18,6 +18,7 @@ pub(crate) const PREFIX: Syntax = Syntax::new(|text| {
 });
 
 const DOCKER_HUB: &str = "docker.io";
+const OLD_DOCKER_HUB: &str = "index.docker.io";
 
 /// `[REGISTRY/]REPOSITORY[:TAG][@DIGEST]`
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,7 +50,7 @@ impl<'a> Image<'a> {
             _ => (rest, None),
         };
         let (registry, repository) = match name.split_once('/') {
-            Some(("index.docker.io", repository)) => (DOCKER_HUB, repository),
+            Some((OLD_DOCKER_HUB, repository)) => (DOCKER_HUB, repository),
             Some((host, repository)) if names_a_host(host) => (host, repository),
             _ => (DOCKER_HUB, name),
         };
@@ -79,13 +80,26 @@ impl<'a> Image<'a> {
     }
 
     /// The name with what a runtime would fill in: `docker.io/library/memcached`.
-    pub(crate) fn full_name(&self) -> String {
+    fn full_name(&self) -> String {
         let library = if self.registry == DOCKER_HUB && !self.repository.contains('/') {
             "library/"
         } else {
             ""
         };
         format!("{}/{library}{}", self.registry, self.repository)
+    }
+
+    /// Whether the name begins with a [`PREFIX`], in any spelling that Docker Hub takes.
+    pub(crate) fn is_under(&self, prefix: &str) -> bool {
+        let prefix = format!("{}/", prefix.trim_end_matches('/'));
+        let prefix = match prefix.split_once('/') {
+            Some((OLD_DOCKER_HUB, path)) => format!("{DOCKER_HUB}/{path}"),
+            _ => prefix,
+        };
+        let name = self.full_name() + "/";
+        let official = name.strip_prefix("docker.io/library/");
+        name.starts_with(&prefix)
+            || official.is_some_and(|short| prefix == format!("{DOCKER_HUB}/{short}"))
     }
 
     /// Whether this is Docker's official memcached image, whose files and users we know.
