@@ -73,6 +73,10 @@ fn check_server(cache: &View, report: &mut Report) {
         report.invalid_as(&MEMORY_LIMIT, &field, &limit.to_string().into(), &detail)
     } else {
         let room = (limit.value() - budget.cache) / MIB;
+        // The canonical form of 1.1Gi is in thousandths of a byte.
+        let limit = field
+            .text()
+            .map_or_else(|| limit.to_string(), str::to_owned);
         let detail = format!(
             "{limit} leaves {room}Mi above the cache, which a busy server outgrows; raise it to {recommended}"
         );
@@ -128,6 +132,11 @@ mod tests {
             "{message}"
         );
         limit.finds("1Gi", &MEMORY_HEADROOM, "");
+        let warning = limit.finds("1.1Gi", &MEMORY_HEADROOM, "");
+        assert!(
+            warning.detail().starts_with("1.1Gi leaves 134Mi"),
+            "{warning:?}"
+        );
         assert_eq!(
             limit.finds("1152Mi", &MEMORY_HEADROOM, "").help,
             "Raise the limit to 1153Mi, or lower maxMemoryMB."
