@@ -14,7 +14,7 @@ rules! {
     }
 
     /// Depending on the tool, the document is refused or the first value is lost without a word.
-    DUPLICATE_KEY = Error "duplicate-key" {
+    DUPLICATE_KEY = Fatal "duplicate-key" {
         summary: "A mapping has the same key twice",
         remedy: "Remove one of the two, or merge their contents.",
         examples: Text(
@@ -25,7 +25,7 @@ rules! {
 
     /// Other kinds are skipped, so a slip in one of these two fields would hide the whole resource
     /// from every check, and the cluster would refuse it.
-    NEAR_MISS = Error "near-miss" {
+    NEAR_MISS = Fatal "near-miss" {
         summary: "The apiVersion or kind is almost one of ours",
         remedy: "Use apiVersion memcached.c5c3.io/v1beta1, and kind Memcached or MemcachedHealthCheck.",
         examples: Text(
