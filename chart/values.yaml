@@ -1,4 +1,7 @@
-# The prefix of every object's name. A second release needs another, and another namespace.
+# To Helm, a key without a value removes the default. Leave a key out to keep its default.
+
+# The prefix of every object's name. A second release needs another, another namespace, and
+# crds.install=false, since the first one owns the CRDs.
 fullnameOverride: memcached-operator
 
 image:

@@ -4,9 +4,10 @@
 Kubewarden doesn't call a mutating policy again after other mutators, so a second one has the last
 word. Guardrails belong to it alone: they must judge the final object.
 */}}
+{{- $given := .Values.settings | default dict }}
 {{- $settings := dict
-  "default" (omit .Values.settings "guardrails")
-  "validate" (merge (dict "validateOnly" true) .Values.settings)
+  "default" (omit $given "guardrails")
+  "validate" (merge (dict "validateOnly" true) $given)
 }}
 {{- range $job, $own := $settings }}
 ---

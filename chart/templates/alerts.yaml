@@ -9,7 +9,7 @@ metadata:
   name: {{ include "memwarden.name" . }}-alerts
   namespace: {{ .Release.Namespace | quote }}
   labels:
-    {{- merge (include "memwarden.labels" . | fromYaml) .Values.alerts.additionalLabels | toYaml | nindent 4 }}
+    {{- merge (include "memwarden.labels" . | fromYaml) (.Values.alerts.additionalLabels | default dict) | toYaml | nindent 4 }}
 spec:
   groups:
     - name: memcached-operator

@@ -1,5 +1,6 @@
 {{- $ports := include "memwarden.ports" . | fromYaml }}
 {{- $image := .Values.image }}
+{{- $settings := .Values.settings | default dict }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -13,11 +14,11 @@ spec:
     metadata:
       labels:
         {{- $own := merge (include "memwarden.labels" . | fromYaml) (dict "control-plane" "controller-manager") }}
-        {{- merge $own .Values.podLabels | toYaml | nindent 8 }}
+        {{- merge $own (.Values.podLabels | default dict) | toYaml | nindent 8 }}
       annotations:
         {{- /* The operator reads its settings once, so a change must restart it. */}}
-        {{- $own = dict "checksum/settings" (toJson .Values.settings | sha256sum) }}
-        {{- merge $own .Values.podAnnotations | toYaml | nindent 8 }}
+        {{- $own = dict "checksum/settings" (toJson $settings | sha256sum) }}
+        {{- merge $own (.Values.podAnnotations | default dict) | toYaml | nindent 8 }}
     spec:
       serviceAccountName: {{ include "memwarden.serviceAccount" . | quote }}
       enableServiceLinks: false
@@ -111,7 +112,7 @@ kind: ConfigMap
 metadata:
   {{- include "memwarden.metadata" (list . "settings") | nindent 2 }}
 data:
-  settings.json: {{ toJson .Values.settings | quote }}
+  settings.json: {{ toJson $settings | quote }}
 {{- if gt (int .Values.replicaCount) 1 }}
 ---
 apiVersion: policy/v1

@@ -21,7 +21,7 @@ metadata:
   name: {{ include "memwarden.name" . }}-metrics-monitor
   namespace: {{ .Release.Namespace | quote }}
   labels:
-    {{- merge (include "memwarden.labels" . | fromYaml) .Values.serviceMonitor.additionalLabels | toYaml | nindent 4 }}
+    {{- merge (include "memwarden.labels" . | fromYaml) (.Values.serviceMonitor.additionalLabels | default dict) | toYaml | nindent 4 }}
 spec:
   selector:
     matchLabels:

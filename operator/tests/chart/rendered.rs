@@ -4,8 +4,8 @@ use std::fs;
 use std::process::Command;
 
 use memwarden_core::Settings;
-use serde_json::json;
-use testbed::{Output, scratch_dir, tool, workspace};
+use serde_json::{Value, json};
+use testbed::{Output, scratch_dir, tool, workspace, yaml};
 
 use crate::{chart, items, of_kind, only, text};
 
@@ -65,6 +65,63 @@ fn values_that_cannot_work_are_refused_by_name() {
             "{values}: {}",
             output.stderr
         );
+    }
+}
+
+/// Each key at any depth, with its default.
+fn keys<'a>(values: &'a Value, parent: &[&'a str]) -> Vec<(Vec<&'a str>, &'a Value)> {
+    let mut found = Vec::new();
+    for (key, value) in values.as_object().into_iter().flatten() {
+        let path = [parent, &[key]].concat();
+        found.extend(keys(value, &path));
+        found.push((path, value));
+    }
+    found
+}
+
+/// Helm takes `podLabels:` for an order to remove the default, so the templates get nothing at all.
+#[test]
+fn a_key_without_a_value_is_empty_or_refused_by_name() {
+    const REMOVABLE: [&str; 4] = [
+        "resources",
+        "podSecurityContext",
+        "securityContext",
+        "dnsNamespace",
+    ];
+    let defaults = yaml(&fs::read_to_string(workspace().join("chart/values.yaml")).unwrap());
+    let (mut empty, mut removed) = (json!({}), json!({}));
+    let clear = |values: &mut Value, path: &[&str]| {
+        *path.iter().fold(values, |value, key| &mut value[key]) = Value::Null;
+    };
+    for (path, default) in keys(&defaults[0], &[]) {
+        if path.iter().any(|key| REMOVABLE.contains(key)) {
+            clear(&mut removed, &path);
+        } else if [json!({}), json!([]), json!(""), json!(false)].contains(default) {
+            clear(&mut empty, &path);
+        } else {
+            let mut values = json!({});
+            clear(&mut values, &path);
+            let stderr = chart(values).try_template().stderr;
+            assert!(
+                stderr.contains("schema") && stderr.contains(path[path.len() - 1]),
+                "{path:?}: {stderr}"
+            );
+        }
+    }
+    for admission in [
+        json!({"mode": "webhook"}),
+        json!({"mode": "kubewarden", "kubewarden": {"module": "registry://registry.example/policy:1"}}),
+    ] {
+        let features = json!({
+            "admission": admission,
+            "certificates": {"source": "cert-manager"},
+            "serviceMonitor": {"enabled": true},
+            "alerts": {"enabled": true},
+            "networkPolicy": {"enabled": true, "engine": "clusterNetworkPolicy"},
+        });
+        let render = |values: &Value| chart(values.clone()).values(features.clone()).template();
+        assert!(render(&empty) == render(&json!({})), "{admission}");
+        render(&removed);
     }
 }
 
