@@ -7,7 +7,8 @@
 //! - [`document`] does both for manifests as text, with positions and fixes.
 //!
 //! The modules `reconcile`, `diagnose` and `health` decide from a cluster's state, which a host passes
-//! in. They serve Memwarden's own operator and command line, and are not part of this crate's interface.
+//! in. They and `rights` serve Memwarden's own operator and command line, and are not part of this
+//! crate's interface.
 
 #![forbid(unsafe_code)]
 
@@ -30,6 +31,8 @@ mod path;
 pub mod reconcile;
 mod render;
 pub mod resource;
+#[doc(hidden)]
+pub mod rights;
 mod rules;
 mod schema;
 mod selector;

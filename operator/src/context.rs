@@ -1,6 +1,6 @@
 //! What the supervisor hands to a controller.
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::AtomicBool};
 
 use memwarden_core::Settings;
 
@@ -16,6 +16,8 @@ pub(crate) struct Context {
     pub(crate) identity: Arc<str>,
     pub(crate) metrics: Arc<Metrics>,
     pub(crate) warnings: Arc<Warnings>,
+    /// Set once a refusal shows that owner references take a right, so that the heartbeat checks it.
+    pub(crate) owners_are_guarded: Arc<AtomicBool>,
 }
 
 impl Context {

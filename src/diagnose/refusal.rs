@@ -53,13 +53,21 @@ impl<'a> Refusal<'a> {
 
     /// Whether it is the operator that is refused, whatever the child looks like.
     pub(super) fn is_for_want_of_rights(&self) -> bool {
-        self.answer.contains("is forbidden: User ")
+        self.answer.contains("is forbidden: User ") || self.is_over_owner_reference()
+    }
+
+    /// Whether the API server guards `blockOwnerDeletion`, and the operator lacks the right to set it.
+    pub fn is_over_owner_reference(&self) -> bool {
+        self.answer
+            .contains("a resource you can't set finalizers on")
     }
 
     pub(super) fn report(&self, cache: &Cache, out: &mut Collector) {
         let Self { verb, kind, answer } = self;
         let kind = kind.name();
-        let fix = if self.is_for_want_of_rights() {
+        let fix = if self.is_over_owner_reference() {
+            "Restore the operator's roles and bindings: it must be allowed to update memcacheds/finalizers.".to_owned()
+        } else if self.is_for_want_of_rights() {
             "Restore the operator's roles and bindings.".to_owned()
         } else if answer.contains("exceeded quota") {
             format!(

@@ -74,6 +74,15 @@ impl Resource {
         }
     }
 
+    /// Asks discovery, which takes no right to the kind.
+    pub(crate) async fn is_served(&self) -> kube::Result<bool> {
+        let request = axum::http::Request::get(&self.root).body(Vec::new());
+        let request = request.map_err(kube::core::request::Error::BuildRequest);
+        let version = found(self.send(request).await)?.unwrap_or_default();
+        let mut resources = version["resources"].as_array().into_iter().flatten();
+        Ok(resources.any(|resource| resource["name"] == self.plural))
+    }
+
     pub(crate) async fn get(&self, key: &Key) -> kube::Result<Option<Value>> {
         found(
             self.send(

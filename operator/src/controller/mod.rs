@@ -34,68 +34,11 @@ use self::reconcile::Memory;
 use self::secrets::SecretReader;
 use self::store::Store;
 use self::watch::Watch;
-use crate::access::Need;
 use crate::context::Context;
 use crate::failure::Failure;
 
 /// Caches that are reconciled at once. Each may hold a connection to the API server.
 const WORKERS: usize = 16;
-
-const KEEP: &[&str] = &["get", "list", "watch", "create", "update"];
-const KEEP_OR_DELETE: &[&str] = &["get", "list", "watch", "create", "update", "delete"];
-
-pub(crate) const NEEDS: &[Need] = &[
-    Need {
-        group: GROUP,
-        resource: "memcacheds",
-        verbs: &["list", "watch"],
-    },
-    Need {
-        group: GROUP,
-        resource: "memcacheds/status",
-        verbs: &["patch"],
-    },
-    Need {
-        group: "apps",
-        resource: "deployments",
-        verbs: KEEP,
-    },
-    Need {
-        group: "",
-        resource: "services",
-        verbs: KEEP,
-    },
-    Need {
-        group: "policy",
-        resource: "poddisruptionbudgets",
-        verbs: KEEP_OR_DELETE,
-    },
-    Need {
-        group: "autoscaling",
-        resource: "horizontalpodautoscalers",
-        verbs: KEEP_OR_DELETE,
-    },
-    Need {
-        group: "networking.k8s.io",
-        resource: "networkpolicies",
-        verbs: KEEP_OR_DELETE,
-    },
-    Need {
-        group: "",
-        resource: "secrets",
-        verbs: &["get", "list", "watch"],
-    },
-    Need {
-        group: "",
-        resource: "pods",
-        verbs: &["list", "watch"],
-    },
-    Need {
-        group: "events.k8s.io",
-        resource: "events",
-        verbs: &["create"],
-    },
-];
 
 /// Reconciles until a watch keeps failing. Dropping it stops all of its work at once.
 pub(crate) async fn run(context: Context) -> Failure {

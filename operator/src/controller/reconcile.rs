@@ -1,5 +1,6 @@
 //! One pass over one cache: read, write the children, diagnose, publish.
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use k8s_openapi::jiff::Timestamp;
@@ -108,6 +109,12 @@ impl Controller {
             .filter(|refusal| !memory.refusals.contains(refusal))
         {
             self.events.warning(&resource, "ReconcileFailed", refusal);
+        }
+        let mut parsed = refusals.iter().filter_map(|it| Refusal::parse(it));
+        if parsed.any(|refusal| refusal.is_over_owner_reference()) {
+            self.context
+                .owners_are_guarded
+                .store(true, Ordering::Relaxed);
         }
         memory.refusals = refusals;
 

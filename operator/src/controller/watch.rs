@@ -110,16 +110,18 @@ impl Watch {
                     ("watch", error)
                 }
             };
-            match status_code(&error) {
-                Some(404) if self.optional => {
-                    (version, failing_since) = (None, None);
-                    report(Change::NotServed);
+            if self.optional && self.shows_absence(&error).await {
+                (version, failing_since) = (None, None);
+                report(Change::NotServed);
+                sleep(LOOK_FOR_KIND_EVERY).await;
+                while self.is_absent().await {
                     sleep(LOOK_FOR_KIND_EVERY).await;
-                    continue;
                 }
-                // Our version is too old for the server (410), or after a restore too new (504).
-                Some(410 | 504) => version = None,
-                _ => {}
+                continue;
+            }
+            // Our version is too old for the server (410), or after a restore too new (504).
+            if matches!(status_code(&error), Some(410 | 504)) {
+                version = None;
             }
             if failing_since.get_or_insert(started).elapsed() > GIVE_UP_AFTER {
                 return Failure::api(verb, &self.resource.to_string(), &error);
@@ -127,6 +129,19 @@ impl Watch {
             tracing::debug!(resource = %self.resource, error = describe(&error), "cannot {verb}");
             sleep(RETRY_AFTER).await;
         }
+    }
+
+    async fn shows_absence(&self, error: &kube::Error) -> bool {
+        match status_code(error) {
+            Some(404) => true,
+            // Authorization answers first, even for a kind that doesn't exist.
+            Some(403) => self.is_absent().await,
+            _ => false,
+        }
+    }
+
+    async fn is_absent(&self) -> bool {
+        matches!(self.resource.is_served().await, Ok(false))
     }
 
     async fn list(&self, namespace: &str, report: &mut impl FnMut(Change)) -> kube::Result<String> {

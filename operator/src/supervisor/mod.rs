@@ -6,7 +6,9 @@
 mod heartbeat;
 mod lease;
 
-use std::{convert::Infallible, panic::AssertUnwindSafe, sync::Arc, time::Duration};
+use std::{
+    convert::Infallible, future::pending, panic::AssertUnwindSafe, sync::Arc, time::Duration,
+};
 
 use futures::FutureExt;
 use tokio::{
@@ -15,7 +17,10 @@ use tokio::{
 };
 use tracing::info;
 
-use self::{heartbeat::Heartbeat, lease::Election};
+use self::{
+    heartbeat::{HealthChecks, Heartbeat, Outlook},
+    lease::Election,
+};
 use crate::{
     Process, cluster::Cluster, context::Context, controller, failure::Failure, health,
     metrics::Metrics, status::Warnings,
@@ -86,7 +91,8 @@ impl<'a> Supervisor<'a> {
             ..
         } = self.process;
         let cluster = connector.connect().await.map_err(Stop::Checked)?;
-        let mut heartbeat = Heartbeat::new(&cluster, flags.namespaces(), status);
+        let outlook = Outlook::default();
+        let mut heartbeat = Heartbeat::new(&cluster, flags.namespaces(), status, &outlook);
         let shortfall = heartbeat.beat().await.map_err(Stop::Checked)?;
 
         *election = flags.leader_elect.then(|| {
@@ -98,17 +104,16 @@ impl<'a> Supervisor<'a> {
             election.claim().await.map_err(Stop::Encountered)?;
         }
 
-        let health_checks = heartbeat.health_checks_served();
         let work = async {
             let Some(election) = election else {
-                return Ok(self.lead(&cluster, health_checks).await);
+                return Ok(self.lead(&cluster, &outlook).await);
             };
             election.win().await?;
             // After a pause of the whole process, the lease's deadline is the first to be heard.
             tokio::select! {
                 biased;
                 failure = election.hold() => Ok(failure),
-                failure = self.lead(&cluster, health_checks) => Ok(failure),
+                failure = self.lead(&cluster, &outlook) => Ok(failure),
             }
         };
         tokio::select! {
@@ -147,61 +152,64 @@ impl<'a> Supervisor<'a> {
         }
     }
 
-    async fn lead(&self, cluster: &Cluster, health_checks: watch::Receiver<bool>) -> Failure {
-        let _leading = Leading::begin(&self.process.metrics);
-        let namespaces = self.process.flags.namespaces();
-        let namespaces = if namespaces.is_empty() {
-            "all".into()
-        } else {
-            namespaces.join(",")
-        };
-        info!(namespaces, "starting the controllers");
-        tokio::select! {
-            failure = contain_panic(controller::run(self.context(cluster))) => failure,
-            never = self.check_health(cluster, health_checks) => match never {},
-        }
+    async fn lead(&self, cluster: &Cluster, outlook: &Outlook) -> Failure {
+        with_latest(&outlook.namespaces, async |namespaces: Arc<[String]>| {
+            let _leading = Leading::begin(&self.process.metrics);
+            let names = if namespaces.is_empty() {
+                "all".into()
+            } else {
+                namespaces.join(",")
+            };
+            info!(namespaces = names, "starting the controllers");
+            let context = || Context {
+                client: cluster.client.clone(),
+                settings: self.process.settings.clone(),
+                namespaces: namespaces.clone(),
+                identity: self.identity.clone(),
+                metrics: self.process.metrics.clone(),
+                warnings: Arc::new(Warnings::new(&self.process.status)),
+                owners_are_guarded: outlook.owners_are_guarded.clone(),
+            };
+            let check_health = async |checks| self.check_health(&context, checks).await;
+            tokio::select! {
+                failure = contain_panic(controller::run(context())) => failure,
+                never = with_latest(&outlook.health_checks, check_health) => match never {},
+            }
+        })
+        .await
     }
 
-    /// Runs the health-check controller while its kind is served. Caches do not depend on it, so
-    /// its failure is only a warning.
+    /// Runs the health-check controller if it can run. Caches do not depend on it, so whatever
+    /// ails it is only a warning.
     async fn check_health(
         &self,
-        cluster: &Cluster,
-        mut served: watch::Receiver<bool>,
+        context: impl Fn() -> Context,
+        checks: HealthChecks,
     ) -> Infallible {
-        const TOPIC: &str = "health-checks";
         let warnings = Warnings::new(&self.process.status);
+        let warn = |failure: Option<&Failure>| {
+            let warning = failure.map(|failure| format!("health checks do not work: {failure}"));
+            warnings.set("health-checks", warning);
+        };
+        warn(checks.shortfall.as_ref());
+        if !checks.can_run {
+            return pending().await;
+        }
         let mut attempts = 0;
         loop {
-            until(&mut served, true).await;
             let recover = async {
                 sleep(PROBATION).await;
                 attempts = 0;
-                warnings.set(TOPIC, None);
-                std::future::pending::<Infallible>().await
+                warn(checks.shortfall.as_ref());
+                pending::<Infallible>().await
             };
             let failure = tokio::select! {
-                failure = contain_panic(health::run(self.context(cluster))) => Some(failure),
-                () = until(&mut served, false) => None,
+                failure = contain_panic(health::run(context())) => failure,
                 never = recover => match never {},
             };
-            warnings.set(
-                TOPIC,
-                failure.map(|failure| format!("health checks do not run: {failure}")),
-            );
+            warn(Some(&failure));
             attempts += 1;
             sleep(self.backoff(attempts)).await;
-        }
-    }
-
-    fn context(&self, cluster: &Cluster) -> Context {
-        Context {
-            client: cluster.client.clone(),
-            settings: self.process.settings.clone(),
-            namespaces: self.process.flags.namespaces().into(),
-            identity: self.identity.clone(),
-            metrics: self.process.metrics.clone(),
-            warnings: Arc::new(Warnings::new(&self.process.status)),
         }
     }
 
@@ -231,9 +239,15 @@ async fn resign(election: &mut Option<Election>) {
     *election = None;
 }
 
-async fn until(flag: &mut watch::Receiver<bool>, wanted: bool) {
-    if flag.wait_for(|&value| value == wanted).await.is_err() {
-        std::future::pending().await
+/// Runs `work` with the channel's value, and starts it afresh whenever that changes.
+async fn with_latest<T: Clone, R>(channel: &watch::Sender<T>, work: impl AsyncFn(T) -> R) -> R {
+    let mut values = channel.subscribe();
+    loop {
+        let value = values.borrow_and_update().clone();
+        tokio::select! {
+            result = work(value) => return result,
+            _ = values.changed() => {}
+        }
     }
 }
 

@@ -1,9 +1,11 @@
 //! What needs no cluster.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
 use memwarden_core::Settings;
+use memwarden_core::rights::{Purpose, Right};
 use serde_json::{Value, json};
 use testbed::{Output, scratch_dir, tool, workspace, yaml};
 
@@ -145,6 +147,30 @@ fn watching_namespaces_takes_no_cluster_role() {
             webhook["namespaceSelector"]["matchExpressions"][0]["values"],
             json!(["a", "b"])
         );
+    }
+}
+
+#[test]
+fn the_roles_grant_the_cores_rights_and_no_others() {
+    let objects = chart(json!({})).template();
+    for (name, is_for_election) in [
+        ("memcached-operator-manager", false),
+        ("memcached-operator-leader-election", true),
+    ] {
+        let roles = objects.iter().filter(|it| it["metadata"]["name"] == name);
+        let mut granted = BTreeSet::new();
+        for rule in roles.flat_map(|role| items(&role["rules"])) {
+            let each = |key| items(&rule[key]).iter().map(text);
+            for group in each("apiGroups") {
+                for resource in each("resources") {
+                    granted.extend(each("verbs").map(|verb| (group, resource, verb)));
+                }
+            }
+        }
+        let needed = Right::all()
+            .filter(|right| (right.purpose == Purpose::Election) == is_for_election)
+            .map(|right| (right.group, right.resource, right.verb));
+        assert_eq!(granted, needed.collect(), "{name}");
     }
 }
 

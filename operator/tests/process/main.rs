@@ -6,6 +6,7 @@ mod election;
 mod gatekeeper;
 mod metrics;
 mod outages;
+mod rights;
 mod secrecy;
 mod startup;
 mod support;

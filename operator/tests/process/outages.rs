@@ -103,58 +103,6 @@ fn a_kubeconfig_that_leads_nowhere() {
 }
 
 #[test]
-fn rights_that_are_missing_or_revoked() {
-    let tenant = Tenant::new("rights");
-    let place = format!("forbidden in namespace {}", tenant.api.name());
-    tenant.revoke("manager", "list", "memcacheds");
-    let operator = tenant.operator().args(["--leader-elect"]).start();
-    operator.await_outage(&[&place, "cannot list memcacheds.memcached.c5c3.io"]);
-    tenant.restore_rights();
-    operator.await_ok();
-
-    // The open watch would go on working.
-    tenant.revoke("manager", "watch", "deployments");
-    operator.await_outage(&[&place, "cannot watch deployments.apps"]);
-    tenant.restore_rights();
-    operator.await_ok();
-
-    // What does not need the missing right is still done.
-    tenant.revoke("manager", "create", "networkpolicies");
-    operator.await_outage(&[&place, "cannot create networkpolicies.networking.k8s.io"]);
-    assert_reconciles(&tenant.api, "meanwhile");
-    tenant.restore_rights();
-    operator.await_ok();
-
-    tenant.revoke("leader-election", "update", "leases");
-    operator.await_outage(&["forbidden", "cannot update leases"]);
-    tenant.restore_rights();
-    assert_reconciles(&tenant.api, "after");
-}
-
-#[test]
-fn namespaced_rights_do_not_pass_for_cluster_wide_ones() {
-    let tenant = Tenant::new("scope");
-    let operator = operator(&tenant.kubeconfig).start();
-    operator.await_outage(&["forbidden at the cluster scope", "memcacheds", "secrets"]);
-}
-
-#[test]
-fn health_checks_can_fail_while_caches_are_reconciled() {
-    let tenant = Tenant::new("checks");
-    tenant.revoke("manager", "list", "memcachedhealthchecks");
-    let operator = tenant.operator().start();
-    let warning = operator.await_warning("health-checks");
-    assert!(
-        warning.contains("cannot list memcachedhealthchecks"),
-        "{warning}"
-    );
-    assert_eq!(operator.probe("/operator").status, 200);
-    assert_reconciles(&tenant.api, "meanwhile");
-    tenant.restore_rights();
-    operator.await_ok();
-}
-
-#[test]
 fn crds_that_are_missing_or_cannot_be_listed() {
     let cluster = Cluster::builder().without_crds().start();
     let api = cluster.namespace("crds");

@@ -47,26 +47,32 @@ impl Tenant {
 
     /// Takes one verb on one resource out of the chart's Role `manager` or `leader-election`.
     pub(crate) fn revoke(&self, role: &str, verb: &str, resource: &str) {
-        let mut role = self.api.get("Role", &format!("{}-{role}", self.api.name()));
-        let mut rules = Vec::new();
-        for rule in role["rules"].as_array().unwrap() {
-            for each in rule["resources"].as_array().unwrap() {
-                let mut rule = rule.clone();
-                rule["resources"] = json!([each]);
-                let verbs = rule["verbs"].as_array_mut().unwrap();
-                verbs.retain(|granted| granted != verb || each != resource);
-                if !verbs.is_empty() {
-                    rules.push(rule);
-                }
-            }
-        }
-        role["rules"] = rules.into();
-        self.api.replace(&role);
+        let name = format!("{}-{role}", self.api.name());
+        self.api
+            .replace(&without(self.api.get("Role", &name), verb, resource));
     }
 
     pub(crate) fn restore_rights(&self) {
         CLUSTER.install_rbac(&self.chart);
     }
+}
+
+/// The role, less one verb on one resource, or with `*` less all.
+pub(crate) fn without(mut role: Value, verb: &str, resource: &str) -> Value {
+    let mut rules = Vec::new();
+    for rule in role["rules"].as_array().unwrap() {
+        for each in rule["resources"].as_array().unwrap() {
+            let mut rule = rule.clone();
+            rule["resources"] = json!([each]);
+            let verbs = rule["verbs"].as_array_mut().unwrap();
+            verbs.retain(|granted| (granted != verb && verb != "*") || each != resource);
+            if !verbs.is_empty() {
+                rules.push(rule);
+            }
+        }
+    }
+    role["rules"] = rules.into();
+    role
 }
 
 pub(crate) fn operator(kubeconfig: &Kubeconfig) -> OperatorBuilder {
