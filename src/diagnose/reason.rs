@@ -46,11 +46,11 @@ reasons! {
             "The cluster doesn't serve the `Memcached` kind.",
             "Run `memwarden crds` and apply its output, or install the chart.";
         OperatorNotRunning, doctor,
-            "No operator is ready, none has taken the Lease, or none watches the cache's namespace.",
+            "No operator is ready, has taken the Lease or watches the cache's namespace, or a change has waited for over 30 s.",
             "Start it, read its `/operator` page, or add the namespace to `--watch-namespaces`.";
         OperatorForbidden, doctor,
-            "The operator's ServiceAccount lacks a verb on a resource.",
-            "Restore its roles and bindings.";
+            "The operator's ServiceAccount lacks a verb on a resource, or a namespace that it watches is gone.",
+            "Restore its roles and bindings, or remove that namespace from `watchNamespaces`.";
         StaleLease, doctor,
             "The operator runs, but nobody renews the leader's Lease.",
             "Delete the Lease, and restart the operator if it doesn't take a new one.";

@@ -3,6 +3,7 @@
 //! The client library's errors can quote a kubeconfig, a credential plugin's output or a response,
 //! so none of those is printed as it is.
 
+use std::cell::OnceCell;
 use std::error::Error;
 use std::path::Path;
 use std::time::Duration;
@@ -14,13 +15,16 @@ use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 use kube::{Client, Config};
 use memwarden_core::diagnose::survey::{Answer, Query};
 use serde_json::Value;
+use tokio::time::{Instant, sleep_until};
 
 const TIMEOUT: Duration = Duration::from_secs(20);
+const PAUSE: Duration = Duration::from_secs(2);
 const REVIEWS: &str = "/apis/authorization.k8s.io/v1/subjectaccessreviews";
 
 pub(super) struct Cluster {
     client: Client,
     address: String,
+    end_of_pause: OnceCell<Instant>,
 }
 
 enum Failure {
@@ -57,7 +61,11 @@ impl Cluster {
         let address = format!("{}{port}", url.host().unwrap_or_default());
         let client = Client::try_from(config)
             .map_err(|error| anyhow!("can't use the kubeconfig: {}", describe(&error)))?;
-        Ok(Self { client, address })
+        Ok(Self {
+            client,
+            address,
+            end_of_pause: OnceCell::new(),
+        })
     }
 
     pub(super) fn default_namespace(&self) -> &str {
@@ -68,6 +76,10 @@ impl Cluster {
     pub(super) async fn ask(&self, query: &Query) -> Result<Answer> {
         let outcome = match query {
             Query::Get(path) => self.json(path, None).await,
+            Query::GetLater(path) => {
+                sleep_until(*self.end_of_pause.get_or_init(|| Instant::now() + PAUSE)).await;
+                self.json(path, None).await
+            }
             Query::List(path) => self.list(path).await,
             Query::Log(path) => self.text(path, None).await.map(Value::String),
             Query::Review(review) => self.json(REVIEWS, Some(review)).await,

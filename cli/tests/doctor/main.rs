@@ -87,7 +87,7 @@ impl Case {
         }
     }
 
-    /// Stores the cache with this spec in YAML, and its children.
+    /// Stores the cache with this spec in YAML, and does what an operator would.
     fn deploy(&self, spec: &str) {
         let resource = self.api.upsert(&json!({
             "apiVersion": "memcached.c5c3.io/v1beta1",
@@ -101,6 +101,12 @@ impl Case {
                 self.api.upsert(&child);
             }
         }
+        self.observe(&resource["metadata"]["generation"]);
+    }
+
+    fn observe(&self, generation: &Value) {
+        let status = json!({"status": {"observedGeneration": generation}});
+        self.api.patch_status("Memcached", "cache", &status);
     }
 
     fn run(&self, more: &[&str]) -> Output {

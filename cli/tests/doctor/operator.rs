@@ -65,12 +65,9 @@ fn an_operator_without_a_deployment_is_known_by_its_work() {
     let mut case = Case::new("outside");
     case.args = vec![format!("--operator-namespace={}", case.api.name())];
     case.deploy("{}");
+    case.observe(&Value::Null);
     case.sees("OperatorNotRunning", "No Deployment");
-    case.api.patch_status(
-        "Memcached",
-        "cache",
-        &json!({"status": {"observedGeneration": 1}}),
-    );
+    case.observe(&json!(1));
     assert_eq!(case.is_well()["unchecked"][0]["what"], "the operator");
     case.api.upsert(&lease(LONG_AGO));
     case.sees("OperatorNotRunning", "nobody holds the Lease");
@@ -84,8 +81,8 @@ fn an_operator_that_watches_other_namespaces() {
     let (mut case, home) = (Case::new("unwatched"), BED.cluster.namespace("operator"));
     case.args = vec![format!("--operator-namespace={}", home.name())];
     case.deploy("{}");
-    let install = |watched: &str| {
-        let values = json!({"fullnameOverride": "narrow", "watchNamespaces": [watched]});
+    let install = |watched: &[&str]| {
+        let values = json!({"fullnameOverride": "narrow", "watchNamespaces": watched});
         let chart = Chart::new().namespace(home.name()).values(values);
         BED.cluster.install_rbac(&chart);
         for object in chart.template() {
@@ -95,12 +92,20 @@ fn an_operator_that_watches_other_namespaces() {
         }
     };
     home.upsert(&held_lease());
-    install(home.name());
+    install(&[home.name()]);
     case.sees(
         "OperatorNotRunning",
         &format!("watches namespace {}", case.api.name()),
     );
-    install(case.api.name());
+    install(&[case.api.name(), "doomed"]);
+    case.is_well();
+
+    BED.cluster.delete("Namespace", "doomed");
+    home.upsert(&lease(LONG_AGO));
+    let fix = case.sees("OperatorForbidden", "namespace doomed, which is gone");
+    assert_has(&fix, "Remove doomed from the chart's watchNamespaces");
+    home.upsert(&held_lease());
+    install(&[case.api.name()]);
     case.is_well();
     home.delete("Deployment", "narrow-controller-manager");
 }
@@ -122,6 +127,25 @@ fn operator_forbidden() {
     case.sees("OperatorForbidden", "may not update deployments (apps).");
     BED.cluster.install_rbac(&Chart::new());
     case.is_well();
+}
+
+#[test]
+fn a_change_that_no_operator_carries_out() {
+    let _turn = beside_others();
+    let case = Case::new("ignored");
+    case.deploy("replicas: 1");
+    let mut cache = case
+        .api
+        .patch("Memcached", "cache", &json!({"spec": {"replicas": 2}}));
+    assert!(!case.run(&[]).stdout.contains("No problems"));
+    for writer in cache["metadata"]["managedFields"].as_array_mut().unwrap() {
+        writer["time"] = "2020-01-01T00:00:00Z".into();
+    }
+    case.api.replace(&cache);
+    let fix = case.sees("OperatorNotRunning", "still that of generation 1");
+    assert_has(&fix, "/operator");
+    case.observe(&json!(2));
+    assert_eq!(case.is_well()["unchecked"], json!([]));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::backlog::is_observed;
 use super::query::{PODS, Resource, SECRETS};
 use super::visit::{Seen, Visit};
 use super::{Subject, Summary, log, monitoring, network};
@@ -128,14 +129,13 @@ fn standing_refusals<'a>(
     object: &'a Value,
     absent: &[ChildKind],
 ) -> Vec<Refusal<'a>> {
-    let is_current = object["status"]["observedGeneration"] == object["metadata"]["generation"];
     let lacks_rights = (visit.report.problems.iter())
         .any(|entry| entry.problem.reason == Reason::OperatorForbidden);
     let mut refusals = Refusal::published(object);
     refusals.retain(|refusal| match refusal.verb {
         _ if lacks_rights && refusal.is_for_want_of_rights() => false,
         "create" => absent.contains(&refusal.kind),
-        _ => is_current,
+        _ => is_observed(object),
     });
     refusals
 }

@@ -22,6 +22,7 @@
 //! # Ok::<(), memwarden_core::diagnose::survey::NoSuchObject>(())
 //! ```
 
+mod backlog;
 mod cache;
 mod log;
 mod monitoring;
@@ -117,12 +118,13 @@ impl Survey {
         let operators = operator::find_all(visit, self.operator_namespace.as_deref());
         let withheld = webhooks::examine(visit, &operators);
         operator::examine(visit, &operators, &caches, &withheld);
-        for object in caches {
+        for &object in &caches {
             visit.subject = Some(Subject::of(object));
             operator::examine_coverage(visit, &operators, namespace_of(object));
             let settings = operator::settings(visit, &operators, namespace_of(object));
             cache::examine(visit, object, &settings, client);
         }
+        backlog::examine(visit, resource, &operators, &caches);
         Ok(())
     }
 

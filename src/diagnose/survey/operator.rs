@@ -5,12 +5,14 @@ use std::collections::BTreeSet;
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
+use super::backlog::is_observed;
 use super::query::{PODS, Resource};
 use super::rights::{self, Account};
 use super::visit::{Seen, Visit};
 use crate::diagnose::Reason;
 use crate::diagnose::text::{and_list, shell_word};
 use crate::json::{condition, find, items, name_of, namespace_of, string, time};
+use crate::rights::Right;
 use crate::{Settings, document};
 
 pub(super) const LEASE: &str = "d4f3c8a2.c5c3.io";
@@ -127,9 +129,21 @@ impl<'a> Operator<'a> {
         document::settings(files[file].as_str()?).ok()
     }
 
-    fn watches(self, namespace: &str) -> bool {
+    pub(super) fn watches(self, namespace: &str) -> bool {
         let watched = self.watched();
         watched.is_empty() || watched.contains(namespace)
+    }
+
+    /// The fix for an operator that is ready and yet does no work.
+    pub(super) fn how_to_ask(self) -> String {
+        let address = self.flag("health-probe-bind-address");
+        let port = address.and_then(|address| address.rsplit_once(':')?.1.parse().ok());
+        let port: u16 = port.unwrap_or(PROBE_PORT);
+        format!(
+            "Ask it why: kubectl port-forward {0} {port}, then curl localhost:{port}/operator. Or \
+             read its log: kubectl logs {0}",
+            self.reference(),
+        )
     }
 
     fn reference(self) -> String {
@@ -175,7 +189,9 @@ pub(super) fn examine(
     let (ready, stopped): (Vec<_>, Vec<_>) = all.partition(|operator| operator.is_ready());
     for operator in &ready {
         let account = operator.account();
-        let may_lead = !rights::examine(visit, &account).contains("leases");
+        // An operator that can't work gives up the Lease, which is then only a symptom.
+        let missing = rights::examine(visit, &account, caches);
+        let may_lead = !missing.iter().any(Right::is_vital_to_caches);
         if let Some(namespace) = account.lease_namespace.filter(|_| may_lead) {
             examine_lease(visit, *operator, namespace);
         }
@@ -202,7 +218,7 @@ pub(super) fn examine(
             );
         } else if !awaits_certificate {
             // The Go operator exits when it can't fill its caches, so missing rights may be why.
-            rights::examine(visit, &operator.account());
+            rights::examine(visit, &operator.account(), caches);
             not_ready(visit, *operator);
         }
     }
@@ -338,9 +354,6 @@ fn examine_missing_lease(visit: &mut Visit, operator: Operator, namespace: &str)
     if !is_overdue || operator.flag("leader-elect").is_none() {
         return;
     }
-    let address = operator.flag("health-probe-bind-address");
-    let port = address.and_then(|address| address.rsplit_once(':')?.1.parse().ok());
-    let port: u16 = port.unwrap_or(PROBE_PORT);
     visit.problem(
         Reason::OperatorNotRunning,
         format!(
@@ -348,11 +361,7 @@ fn examine_missing_lease(visit: &mut Visit, operator: Operator, namespace: &str)
              no operator leads. It may be unable to reach the API server.",
             name_of(operator.0)
         ),
-        format!(
-            "Ask it why: kubectl port-forward {0} {port}, then curl localhost:{port}/operator. Or \
-             read its log: kubectl logs {0}",
-            operator.reference(),
-        ),
+        operator.how_to_ask(),
     );
 }
 
@@ -376,13 +385,11 @@ fn examine_traces(visit: &mut Visit, namespace: &str, caches: &[&Value]) {
             is_memwarden: false,
         };
         let has_account = visit.read(query, rights::WHAT).found().is_some();
-        let is_forbidden = has_account && !rights::examine(visit, &account).is_empty();
+        let is_forbidden = has_account && !rights::examine(visit, &account, caches).is_empty();
         if is_forbidden || is_led.is_some() {
             return;
         }
-        let is_current =
-            |c: &&Value| c["status"]["observedGeneration"] == c["metadata"]["generation"];
-        if !caches.is_empty() && caches.iter().all(is_current) {
+        if !caches.is_empty() && caches.iter().copied().all(is_observed) {
             let why = "it has no Deployment and no Lease, yet something has reconciled the caches";
             return visit.unchecked("the operator", why);
         }

@@ -9,6 +9,8 @@ use serde_json::Value;
 pub enum Query {
     /// A GET of this path, answered with the object.
     Get(String),
+    /// The same, after a pause in which a working operator would catch up. One pause serves all.
+    GetLater(String),
     /// A GET of this path, answered with an array of the items of every page. The path has a query
     /// string, to which more can be appended with `&`.
     List(String),
@@ -41,7 +43,11 @@ impl Resource<'_> {
     }
 
     pub(super) fn get(self, namespace: Option<&str>, name: &str) -> Query {
-        Query::Get(format!("{}/{}", self.path(namespace), encode(name)))
+        Query::Get(self.object(namespace, name))
+    }
+
+    pub(super) fn get_later(self, namespace: &str, name: &str) -> Query {
+        Query::GetLater(self.object(Some(namespace), name))
     }
 
     pub(super) fn list(self, namespace: Option<&str>, selector: &str) -> Query {
@@ -55,6 +61,10 @@ impl Resource<'_> {
     fn root(self) -> String {
         let prefix = if self.0.contains('/') { "apis" } else { "api" };
         format!("/{prefix}/{}", self.0)
+    }
+
+    fn object(self, namespace: Option<&str>, name: &str) -> String {
+        format!("{}/{}", self.path(namespace), encode(name))
     }
 
     fn path(self, namespace: Option<&str>) -> String {

@@ -3,40 +3,19 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Query;
 use super::operator::LEASE;
 use super::query::Resource;
-use super::visit::Visit;
-use crate::diagnose::Reason;
+use super::visit::{Seen, Visit};
 use crate::diagnose::text::{and_list, shell_word};
-use crate::{ChildKind, GROUP};
+use crate::diagnose::{Reason, Refusal};
+use crate::reconcile::is_terminating;
+use crate::rights::{Purpose, Right};
+use crate::{ChildKind, Kind};
 
 pub(super) const WHAT: &str = "the operator's rights";
-
-/// An API group, a resource, and the verbs that both operators use on it.
-type Need = (&'static str, &'static str, &'static [&'static str]);
-
-const KEEP: &[&str] = &["get", "list", "watch", "create", "update"];
-const KEEP_OR_DELETE: &[&str] = &["get", "list", "watch", "create", "update", "delete"];
-const NEEDS: [Need; 8] = [
-    (GROUP, "memcacheds", &["list", "watch"]),
-    (GROUP, "memcacheds/status", &["patch"]),
-    ("apps", "deployments", KEEP),
-    ("", "services", KEEP),
-    ("", "secrets", &["get", "list", "watch"]),
-    ("policy", "poddisruptionbudgets", KEEP_OR_DELETE),
-    ("autoscaling", "horizontalpodautoscalers", KEEP_OR_DELETE),
-    ("networking.k8s.io", "networkpolicies", KEEP_OR_DELETE),
-];
-const SERVICE_MONITORS: Need = ("monitoring.coreos.com", "servicemonitors", KEEP_OR_DELETE);
-const PODS: Need = ("", "pods", &["list", "watch"]);
-const LEASES: Need = (
-    "coordination.k8s.io",
-    "leases",
-    &["get", "create", "update"],
-);
 
 pub(super) struct Account<'a> {
     pub(super) namespace: &'a str,
@@ -44,54 +23,52 @@ pub(super) struct Account<'a> {
     /// The namespaces that it works in, or none for all.
     pub(super) scopes: BTreeSet<&'a str>,
     pub(super) lease_namespace: Option<&'a str>,
-    /// The Go operator doesn't look at pods.
+    /// The Go operator needs fewer rights.
     pub(super) is_memwarden: bool,
 }
 
-/// Reports the missing rights as one problem, and returns their resources.
-pub(super) fn examine(visit: &mut Visit, account: &Account) -> BTreeSet<&'static str> {
-    let monitors = ChildKind::ServiceMonitor;
-    let has_monitors = visit.serves(Resource(monitors.api_version(), monitors.plural()), WHAT);
-    let mut needs = NEEDS.to_vec();
-    needs.extend((has_monitors == Some(true)).then_some(SERVICE_MONITORS));
-    needs.extend(account.is_memwarden.then_some(PODS));
+/// Reports the missing rights, and returns them.
+pub(super) fn examine(visit: &mut Visit, account: &Account, caches: &[&Value]) -> Vec<Right> {
+    let needed = needed(visit, account, caches);
+    let election: Vec<_> = Right::all()
+        .filter(|right| right.purpose == Purpose::Election)
+        .collect();
     let everywhere = account.scopes.is_empty().then_some("");
     let scopes = account.scopes.iter().copied().chain(everywhere);
-    let checks = scopes.flat_map(|scope| needs.iter().map(move |need| (scope, *need)));
-    let checks = checks.chain(account.lease_namespace.map(|scope| (scope, LEASES)));
+    let checks = scopes.map(|scope| (scope, &needed));
+    let checks = checks.chain(account.lease_namespace.map(|scope| (scope, &election)));
 
-    let (mut resources, mut gaps) = (BTreeSet::new(), Vec::new());
-    for (scope, (group, resource, verbs)) in checks {
-        let is_denied = |verb: &&&str| {
-            let review = visit.read(account.review(scope, group, resource, verb), WHAT);
-            review
-                .found()
-                .is_some_and(|review| review["status"]["allowed"] != true)
-        };
-        let denied = and_list(verbs.iter().filter(is_denied));
-        if !denied.is_empty() {
-            let group = if group.is_empty() {
-                String::new()
-            } else {
-                format!(" ({group})")
-            };
-            let place = if scope.is_empty() {
-                String::new()
-            } else {
-                format!(" in {scope}")
-            };
-            gaps.push(format!("{denied} {resource}{group}{place}"));
-            resources.insert(resource);
+    let (mut all_missing, mut gaps) = (Vec::new(), Vec::new());
+    for (scope, rights) in checks {
+        let mut missing = rights.clone();
+        missing.retain(|right| {
+            let review = visit.read(account.review(scope, right), WHAT).found();
+            review.is_some_and(|review| review["status"]["allowed"] != true)
+        });
+        if missing == needed && !scope.is_empty() && is_deleted(visit, scope) {
+            report_deleted(visit, scope);
+        } else {
+            let by_resource = missing.chunk_by(|a, b| a.resource == b.resource);
+            gaps.extend(by_resource.map(|rights| describe(rights, scope)));
         }
+        all_missing.extend(missing);
     }
     if !gaps.is_empty() {
         let Account {
             namespace, name, ..
         } = account;
+        let spares_caches = all_missing
+            .iter()
+            .all(|right| right.purpose == Purpose::HealthChecks);
+        let effect = if spares_caches {
+            ", which health checks need"
+        } else {
+            ""
+        };
         visit.problem(
             Reason::OperatorForbidden,
             format!(
-                "The operator's ServiceAccount {namespace}/{name} may not {}.",
+                "The operator's ServiceAccount {namespace}/{name} may not {}{effect}.",
                 gaps.join("; ")
             ),
             format!(
@@ -101,7 +78,66 @@ pub(super) fn examine(visit: &mut Visit, account: &Account) -> BTreeSet<&'static
             ),
         );
     }
-    resources
+    all_missing
+}
+
+/// What this operator needs in each of its namespaces, in this cluster.
+fn needed(visit: &mut Visit, account: &Account, caches: &[&Value]) -> Vec<Right> {
+    let mut serves =
+        |version: &str, plural| visit.serves(Resource(version, plural), WHAT) == Some(true);
+    let (monitors, checks) = (ChildKind::ServiceMonitor, Kind::MemcachedHealthCheck);
+    let has_monitors = serves(monitors.api_version(), monitors.plural());
+    let has_checks = serves(&checks.api_version(), checks.plural());
+    let mut refusals = caches.iter().flat_map(|cache| Refusal::published(cache));
+    let owners_are_guarded = refusals.any(|refusal| refusal.is_over_owner_reference());
+    let is_needed = |right: &Right| match right.purpose {
+        Purpose::Caches => true,
+        Purpose::Diagnosis => account.is_memwarden,
+        Purpose::ServiceMonitors => has_monitors,
+        Purpose::OwnerReferences => owners_are_guarded,
+        Purpose::HealthChecks => account.is_memwarden && has_checks,
+        Purpose::Election => false,
+    };
+    Right::all().filter(is_needed).collect()
+}
+
+/// Such as `get and list deployments (apps) in shop`, for rights on one resource.
+fn describe(rights: &[Right], scope: &str) -> String {
+    let Right {
+        group, resource, ..
+    } = rights[0];
+    let mut text = format!("{} {resource}", and_list(rights.iter().map(|it| it.verb)));
+    if !group.is_empty() {
+        text += &format!(" ({group})");
+    }
+    if !scope.is_empty() {
+        text += &format!(" in {scope}");
+    }
+    text
+}
+
+fn is_deleted(visit: &mut Visit, namespace: &str) -> bool {
+    let query = Resource("v1", "namespaces").get(None, namespace);
+    match visit.read(
+        query,
+        &format!("whether namespace {namespace} still exists"),
+    ) {
+        Seen::Found(namespace) => is_terminating(namespace),
+        Seen::Absent => true,
+        Seen::Unknown => false,
+    }
+}
+
+/// The usual fix would fail, since Helm can't put a Role there.
+fn report_deleted(visit: &mut Visit, namespace: &str) {
+    visit.problem(
+        Reason::OperatorForbidden,
+        format!("The operator watches namespace {namespace}, which is gone, and its rights there with it."),
+        format!(
+            "Remove {namespace} from the chart's watchNamespaces, or create the namespace again. \
+             Then run helm upgrade."
+        ),
+    );
 }
 
 impl Account<'_> {
@@ -109,8 +145,9 @@ impl Account<'_> {
         format!("system:serviceaccount:{}:{}", self.namespace, self.name)
     }
 
-    fn review(&self, scope: &str, group: &str, resource: &str, verb: &str) -> Query {
-        let (resource, subresource) = resource.split_once('/').unwrap_or((resource, ""));
+    fn review(&self, scope: &str, right: &Right) -> Query {
+        let Right { group, verb, .. } = *right;
+        let (resource, subresource) = right.resource_parts();
         // A role may grant just that one Lease, though not for a create, which has no name yet.
         let name = if resource == "leases" && verb != "create" {
             LEASE
@@ -126,7 +163,7 @@ impl Account<'_> {
                 "groups": ["system:authenticated", "system:serviceaccounts", own_group],
                 "resourceAttributes": {
                     "namespace": scope, "group": group, "resource": resource,
-                    "subresource": subresource, "name": name, "verb": verb,
+                    "subresource": subresource.unwrap_or_default(), "name": name, "verb": verb,
                 },
             },
         });

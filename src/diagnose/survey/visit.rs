@@ -112,8 +112,12 @@ impl<'a> Visit<'a> {
         });
     }
 
+    pub(super) fn has_all_answers(&self) -> bool {
+        self.wanted.is_empty()
+    }
+
     pub(super) fn finish(mut self) -> Step {
-        if !self.wanted.is_empty() {
+        if !self.has_all_answers() {
             return Step::Ask(self.wanted.into_iter().collect());
         }
         self.report.problems.sort();

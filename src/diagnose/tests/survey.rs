@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use super::{NOW, at, resource};
 use crate::diagnose::survey::{Answer, Query, Report, Step, Survey};
 
-/// Answers each query whose path ends in one of these, less its parameters. Null is a refusal.
+/// Answers each query whose path, less its parameters, or whose right ends in one of these. Null is
+/// a refusal.
 fn whole_survey(spec: Value, answers: &[(&str, Value)]) -> Report {
     let client = json!({
         "metadata": {"name": "api", "namespace": "web", "labels": {"tier": "front", "pod-template-hash": "5d"}},
@@ -32,9 +33,16 @@ fn whole_survey(spec: Value, answers: &[(&str, Value)]) -> Report {
             Step::Done(report) => return report,
         };
         for query in queries {
-            let (Query::Get(path) | Query::List(path) | Query::Log(path) | Query::Review(path)) =
-                &query;
+            let (Query::Get(path)
+            | Query::GetLater(path)
+            | Query::List(path)
+            | Query::Log(path)
+            | Query::Review(path)) = &query;
             let path = path.split('?').next().unwrap();
+            let path = match query {
+                Query::Review(_) => &asked_right(path),
+                _ => path,
+            };
             let answer = match answers
                 .iter()
                 .chain(&fixed)
@@ -47,6 +55,14 @@ fn whole_survey(spec: Value, answers: &[(&str, Value)]) -> Report {
             survey.answer(query, answer);
         }
     }
+}
+
+/// Such as `may list pods/ in shop?`.
+fn asked_right(review: &str) -> String {
+    let review: Value = serde_json::from_str(review).unwrap();
+    let [verb, resource, subresource, namespace] = ["verb", "resource", "subresource", "namespace"]
+        .map(|key| review["spec"]["resourceAttributes"][key].as_str().unwrap());
+    format!("may {verb} {resource}/{subresource} in {namespace}?")
 }
 
 /// What a survey finds about the cache itself.
@@ -250,5 +266,149 @@ fn an_operator_that_has_had_time_to_lead_must_have_a_lease() {
             .collect();
         let expected = is_reported.then_some(("OperatorNotRunning", true));
         assert_eq!(found, expected.as_slice(), "{flag} {available}");
+    }
+}
+
+/// A ready operator that watches `shop` and `old`.
+fn operator(image: &str) -> (&'static str, Value) {
+    let container =
+        json!({"image": image, "args": ["--leader-elect", "--watch-namespaces=shop,old"]});
+    let deployment = json!({
+        "metadata": {"name": "operator", "namespace": "system"},
+        "spec": {"template": {"spec": {"containers": [container]}}},
+        "status": {"readyReplicas": 1},
+    });
+    ("deployments", json!([deployment]))
+}
+
+fn lease(renewed: i64) -> (&'static str, Value) {
+    let spec = json!({"holderIdentity": "pod", "renewTime": at(renewed)});
+    ("leases/d4f3c8a2.c5c3.io", json!({"spec": spec}))
+}
+
+fn denied(right: &str) -> (&str, Value) {
+    (right, json!({"status": {"allowed": false}}))
+}
+
+fn reasons(report: &Report) -> Vec<&'static str> {
+    let problems = report.problems.iter();
+    problems.map(|it| it.problem.reason.as_str()).collect()
+}
+
+#[test]
+fn a_right_is_missed_only_by_an_operator_that_needs_it() {
+    let kinds = json!({"resources": [{"name": "memcacheds"}, {"name": "memcachedhealthchecks"}]});
+    for (right, [by_ours, by_go]) in [
+        ("update services/ in shop?", [true, true]),
+        ("create events/ in shop?", [true, false]),
+        ("list pods/ in shop?", [true, false]),
+        ("create pods/eviction in shop?", [true, false]),
+        ("patch memcachedhealthchecks/status in shop?", [true, false]),
+        ("list servicemonitors/ in shop?", [false, false]),
+        ("update memcacheds/finalizers in shop?", [false, false]),
+    ] {
+        for (image, is_missed) in [("memwarden", by_ours), ("go", by_go)] {
+            let answers = [
+                operator(image),
+                denied(right),
+                ("c5c3.io/v1beta1", kinds.clone()),
+            ];
+            let expected = is_missed.then_some("OperatorForbidden");
+            let report = whole_survey(json!({}), &answers);
+            assert_eq!(reasons(&report), expected.as_slice(), "{image} {right}");
+        }
+    }
+}
+
+#[test]
+fn a_refused_owner_reference_is_a_missing_right() {
+    let message = "The operator cannot create Service: services \"cache\" is forbidden: cannot set \
+        blockOwnerDeletion if an ownerReference refers to a resource you can't set finalizers on: , <nil>";
+    let mut cache = resource(json!({}));
+    cache["status"]["problems"] = json!([{"reason": "ChildRefused", "message": message}]);
+    let answers = [
+        operator("memwarden"),
+        ("memcacheds", json!([cache])),
+        denied("update memcacheds/finalizers in shop?"),
+    ];
+    assert_eq!(
+        reasons(&whole_survey(json!({}), &answers)),
+        ["OperatorForbidden"]
+    );
+    let fix = &whole_survey(json!({}), &answers[..2]).problems[0]
+        .problem
+        .fix;
+    assert!(fix.contains("update memcacheds/finalizers"), "{fix}");
+}
+
+#[test]
+fn a_lease_that_lapsed_for_want_of_rights_is_a_symptom() {
+    for (right, expected) in [
+        ("watch secrets/ in shop?", &["OperatorForbidden"][..]),
+        ("update leases/ in system?", &["OperatorForbidden"]),
+        (" in old?", &["OperatorForbidden"]),
+        (
+            "create events/ in shop?",
+            &["OperatorForbidden", "StaleLease"],
+        ),
+    ] {
+        let answers = [operator("memwarden"), lease(-900), denied(right)];
+        assert_eq!(
+            reasons(&whole_survey(json!({}), &answers)),
+            expected,
+            "{right}"
+        );
+    }
+}
+
+#[test]
+fn a_watched_namespace_that_is_gone_is_to_be_removed() {
+    for (namespace, is_gone) in [
+        (None, true),
+        (
+            Some(json!({"metadata": {"deletionTimestamp": at(-5)}})),
+            true,
+        ),
+        (Some(json!({"metadata": {}})), false),
+    ] {
+        let mut answers = vec![operator("memwarden"), denied(" in old?")];
+        answers.extend(namespace.map(|it| ("namespaces/old", it)));
+        let fix = &whole_survey(json!({}), &answers).problems[0].problem.fix;
+        assert_eq!(fix.contains("Remove old from"), is_gone, "{fix}");
+    }
+}
+
+#[test]
+fn a_change_that_waits_is_never_called_well() {
+    let cache = |changed, observed: Option<u8>| {
+        let mut cache = resource(json!({}));
+        cache["metadata"]["generation"] = 2.into();
+        cache["metadata"]["creationTimestamp"] = at(-900).into();
+        cache["metadata"]["managedFields"] = json!([
+            {"time": at(changed), "fieldsV1": {"f:spec": {}}},
+            {"time": at(0), "fieldsV1": {"f:metadata": {}}},
+        ]);
+        cache["status"]["observedGeneration"] = observed.into();
+        cache
+    };
+    // When it was changed, what was observed at the first and at the second look, and the Lease.
+    for (changed, observed, renewed, expected, is_unchecked) in [
+        (-31, [Some(1); 2], 0, &["OperatorNotRunning"][..], false),
+        (-31, [None; 2], 0, &["OperatorNotRunning"], false),
+        (-30, [Some(1); 2], 0, &[], true),
+        (-31, [Some(1), Some(2)], 0, &[], false),
+        (-31, [Some(2); 2], 0, &[], false),
+        (-31, [Some(1); 2], -900, &["StaleLease"], false),
+    ] {
+        let [first, later] = observed.map(|observed| cache(changed, observed));
+        let answers = [
+            operator("memwarden"),
+            lease(renewed),
+            ("memcacheds", json!([first])),
+            ("memcacheds/cache", later),
+        ];
+        let report = whole_survey(json!({}), &answers);
+        assert_eq!(reasons(&report), expected, "{changed} {observed:?}");
+        assert_eq!(report.unchecked.len(), usize::from(is_unchecked));
     }
 }
