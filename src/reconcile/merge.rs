@@ -7,11 +7,13 @@ use serde_json::{Map, Value};
 
 use super::defaults::{as_stored, equivalent};
 use super::ownership::own_fields;
+use super::rollout::KEEP_AVAILABLE_ANNOTATION;
 use crate::ChildKind;
 use crate::resource::{RESTART_TRIGGER_ANNOTATION, SECRET_HASH_ANNOTATION, VERSION_LABEL};
 
-/// Keys that are ours whoever wrote them, since each follows from the resource.
-const RESERVED: [&str; 3] = [
+/// Keys that are ours whoever wrote them, since each follows from the resource or its rollout.
+const RESERVED: [&str; 4] = [
+    KEEP_AVAILABLE_ANNOTATION,
     VERSION_LABEL,
     RESTART_TRIGGER_ANNOTATION,
     SECRET_HASH_ANNOTATION,

@@ -6,6 +6,7 @@
 mod defaults;
 mod merge;
 mod ownership;
+mod rollout;
 mod secrets;
 mod status;
 #[cfg(test)]
@@ -114,12 +115,14 @@ impl<'a> Plan<'a> {
                     None => Child::Blocked,
                 }
             }
-            // This rollout stops an old pod first, and the new one couldn't start.
-            (ChildKind::Deployment, Child::Wanted(mut wanted), Some(live))
-                if wanted["spec"]["strategy"]["rollingUpdate"]["maxUnavailable"] != 0
-                    && !self.secrets.are_usable(self.cache, self.now) =>
-            {
-                wanted["spec"]["template"] = live["spec"]["template"].clone();
+            (ChildKind::Deployment, Child::Wanted(mut wanted), Some(live)) => {
+                // An old pod would stop for a new one that couldn't start.
+                if rollout::stops_a_pod_first(&wanted, live)
+                    && !self.secrets.are_usable(self.cache, self.now)
+                {
+                    wanted["spec"]["template"] = live["spec"]["template"].clone();
+                }
+                rollout::make_way(&mut wanted, live);
                 Child::Wanted(wanted)
             }
             (_, child, _) => child,

@@ -411,3 +411,67 @@ fn a_rollout_that_stops_an_old_pod_first_waits_for_its_secret() {
     world.secrets = login("app:secret\n");
     assert_ne!(world.update(Deployment)["spec"]["template"], running);
 }
+
+const MAX_UNAVAILABLE: &str = "/spec/strategy/rollingUpdate/maxUnavailable";
+
+/// A cache with `hard` anti-affinity, of whose replicas only so many found a node.
+fn kept_apart(replicas: u8, available: u8) -> World {
+    let hard = json!({"antiAffinityPreset": "hard"});
+    let mut world = World::new(json!({"replicas": replicas, "highAvailability": hard}));
+    world.create(Deployment)["status"] =
+        json!({"replicas": replicas, "updatedReplicas": replicas, "availableReplicas": available});
+    world
+}
+
+#[test]
+fn leaving_hard_anti_affinity_stops_one_running_pod() {
+    for (replicas, available, spec, expected) in [
+        (3, 3, json!({"replicas": 3, "highAvailability": {}}), 1),
+        (4, 3, json!({"replicas": 4, "highAvailability": {}}), 2),
+        (3, 3, json!({"replicas": 6}), 4),
+        // Scaling down frees a node already.
+        (3, 3, json!({"replicas": 2}), 0),
+        (5, 3, autoscaled(), 3),
+        (2, 0, json!({"replicas": 2}), 2),
+    ] {
+        let mut world = kept_apart(replicas, available);
+        world.resource["spec"] = spec.clone();
+        let update = world.update(Deployment);
+        assert_eq!(update.pointer(MAX_UNAVAILABLE).unwrap(), expected, "{spec}");
+    }
+}
+
+#[test]
+fn the_strategy_returns_once_the_last_hard_pod_is_gone() {
+    let mut world = kept_apart(4, 3);
+    world.resource["spec"] = json!({"replicas": 4});
+    let mut live = world.update(Deployment);
+    live["spec"] = defaults::as_stored(Deployment, &live["spec"]);
+    live["metadata"]["generation"] = json!(2);
+    world.live[0].1 = live;
+    let status = |observed, [total, updated, available]: [u8; 3]| json!({"observedGeneration": observed, "replicas": total, "updatedReplicas": updated, "availableReplicas": available});
+    for (observed, counts) in [
+        (1, [4, 4, 3]),
+        (2, [0, 0, 0]),
+        (2, [5, 3, 2]),
+        (2, [5, 4, 5]),
+    ] {
+        world.live[0].1["status"] = status(observed, counts);
+        assert_eq!(world.step(Deployment), Step::Keep, "{counts:?}");
+    }
+    world.live[0].1["status"] = status(2, [4, 4, 3]);
+    let update = world.update(Deployment);
+    assert_eq!(update.pointer(MAX_UNAVAILABLE).unwrap(), 0);
+    assert_eq!(update["metadata"].get("annotations"), None);
+}
+
+#[test]
+fn leaving_hard_anti_affinity_waits_for_its_secret() {
+    let mut world = kept_apart(1, 1);
+    world.resource["spec"] = with_login();
+    let template = |deployment: &Value| deployment["spec"]["template"].clone();
+    let running = template(&world.live[0].1);
+    assert_eq!(template(&world.update(Deployment)), running);
+    world.secrets = login("app:secret\n");
+    assert_ne!(template(&world.update(Deployment)), running);
+}

@@ -4,6 +4,7 @@
 use serde_json::{Value, json};
 
 use super::{CACHE, METRICS, drop_nulls, ports, selector};
+use crate::json::items;
 use crate::memcached::{Mount, PASSWORD_FILE, SASL_MOUNT, TLS_MOUNT, exporter_address};
 use crate::resource::{
     EXPORTER_CONTAINER, INSTANCE_LABEL, MEMCACHED_CONTAINER, NAME_LABEL,
@@ -66,15 +67,16 @@ pub(crate) fn secrets(cache: &View) -> Vec<SecretRef> {
 }
 
 pub(super) fn deployment(cache: &View, secret_hash: Option<&str>) -> Value {
+    let template = pod_template(cache, secret_hash);
     // Where every node already has a pod, `hard` leaves no room for a new one until an old one goes.
-    let is_hard = cache.spec.at("highAvailability.antiAffinityPreset").text() == Some("hard");
+    let max_unavailable = u8::from(is_hard(&template["spec"]));
     json!({
         "metadata": {"labels": cache.own_labels()},
         "spec": {
             "replicas": cache.spec.get("replicas").int().filter(|_| !cache.is_autoscaled()),
             "selector": {"matchLabels": selector(cache)},
-            "strategy": {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 1, "maxUnavailable": u8::from(is_hard)}},
-            "template": pod_template(cache, secret_hash),
+            "strategy": {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 1, "maxUnavailable": max_unavailable}},
+            "template": template,
         },
     })
 }
@@ -197,6 +199,12 @@ fn volume(secret: &SecretRef) -> Value {
         .map(|key| json!({"key": key, "path": key}))
         .collect();
     json!({"name": secret.purpose.mount().volume, "secret": {"secretName": secret.name, "items": items}})
+}
+
+/// Whether a pod with this spec neither joins nor admits another of its cache on a node.
+pub(crate) fn is_hard(pod_spec: &Value) -> bool {
+    let terms = &pod_spec["affinity"]["podAntiAffinity"];
+    !items(&terms["requiredDuringSchedulingIgnoredDuringExecution"]).is_empty()
 }
 
 fn anti_affinity(cache: &View) -> Option<Value> {

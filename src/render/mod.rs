@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 pub(crate) use self::blocking::is_blocked;
 pub use self::deployment::{SecretPurpose, SecretRef};
-pub(crate) use self::deployment::{pod_template, secrets};
+pub(crate) use self::deployment::{is_hard, pod_template, secrets};
 use crate::Kind;
 use crate::resource::{MEMCACHED_PORT, METRICS_PORT, TLS_PORT, selector_labels};
 use crate::view::{View, with};

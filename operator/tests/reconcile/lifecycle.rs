@@ -207,6 +207,10 @@ fn each_feature_comes_and_goes_without_a_trace() {
                 .map(|section| (section.clone(), Value::Null))
                 .collect(),
         );
+        // Leaving `hard` anti-affinity takes a rollout with a strategy of its own.
+        stage.wait_for("Deployment", "cache", |it| {
+            it["spec"]["strategy"] == plain[0].0["strategy"]
+        });
         assert_eq!(children(), plain, "{spec}");
         for kind in OPTIONAL_KINDS {
             assert_eq!(stage.try_get(kind, "cache"), None, "{spec}");

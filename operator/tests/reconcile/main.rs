@@ -4,6 +4,7 @@ mod cluster_wide;
 mod drift;
 mod faults;
 mod lifecycle;
+mod rollout;
 mod secrets;
 mod stage;
 mod takeover;
