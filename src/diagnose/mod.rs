@@ -10,6 +10,7 @@ mod pod;
 mod problem;
 mod reason;
 mod refusal;
+mod repelled;
 mod scheduling;
 mod secret;
 mod snapshot;

@@ -8,6 +8,7 @@ use super::Reason;
 use super::containers::Trouble;
 use super::scheduling::Unschedulable;
 use crate::json::{condition, controller_of, find, items, name_of, string, time};
+use crate::render::is_hard;
 
 /// A pod, reduced to what can explain a problem. A healthy one takes a few hundred bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +18,8 @@ pub struct Pod {
     pub(super) replica_set: Box<str>,
     pub(super) node: Option<Box<str>>,
     pub(super) ready: bool,
+    /// Whether it has `hard` anti-affinity.
+    pub(super) is_hard: bool,
     /// When its grace period ends, if it has been deleted.
     pub(super) deadline: Option<Timestamp>,
     /// Whether its containers have stopped for good.
@@ -40,6 +43,7 @@ impl Pod {
             replica_set: owner.map_or("", |owner| string(&owner["name"])).into(),
             node: pod["spec"]["nodeName"].as_str().map(Into::into),
             ready: condition(pod, "Ready")["status"] == "True",
+            is_hard: is_hard(&pod["spec"]),
             deadline: time(&pod["metadata"]["deletionTimestamp"]),
             finished: matches!(string(&pod["status"]["phase"]), "Failed" | "Succeeded"),
             unschedulable: Unschedulable::of(pod).map(Box::new),

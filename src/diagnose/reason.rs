@@ -97,11 +97,11 @@ reasons! {
             "No eligible node has room for a pod.",
             "Lower the requests, or add capacity.";
         NoMatchingNode, status,
-            "Selectors, taints, cordons or spread constraints rule out every node.",
+            "Selectors, taints, cordons, spread constraints or other workloads' anti-affinity rule out every node.",
             "Loosen them, add a toleration, or label a node.";
         AntiAffinityUnsatisfiable, status,
-            "`hard` anti-affinity needs more nodes than there are.",
-            "Use `soft`, lower `replicas`, or add nodes.";
+            "`hard` anti-affinity needs more nodes than there are, or old pods that have it keep the new ones away.",
+            "Use `soft`, lower `replicas`, or add nodes. For old pods, run the command that the fix gives.";
         ImagePullFailed, status,
             "A node can't pull an image.",
             "Correct its name, or add `imagePullSecrets`.";

@@ -8,12 +8,16 @@ use serde_json::Value;
 use super::pod::resource;
 use super::problem::Collector;
 use super::text::{and_list, one_line, shell_word};
-use super::{Pod, Reason, Snapshot};
+use super::{Pod, Reason, Snapshot, repelled};
 use crate::json::{condition, items, string, time};
 
+/// The pod's own anti-affinity rules a node out.
 const ANTI_AFFINITY: &str = "match pod anti-affinity rules";
+/// That of a pod on the node does. The scheduler only says so if the pod's own has no objection.
+pub(super) const REPELLED: &str = "satisfy existing pods anti-affinity rules";
+const STRANGERS: &str = "the anti-affinity of other workloads' pods";
 /// How long a rollout that has placed a pod may wait for room for the next.
-const ROLLOUT_PATIENCE: Duration = Duration::from_secs(60);
+pub(super) const ROLLOUT_PATIENCE: Duration = Duration::from_secs(60);
 /// How long a new namespace may take to get its ServiceAccount, and a new quota its status.
 const SETTLING_TIME: Duration = Duration::from_secs(30);
 
@@ -22,7 +26,7 @@ const SETTLING_TIME: Duration = Duration::from_secs(30);
 pub(super) struct Unschedulable {
     /// Such as `0/3 nodes are available: 1 node(s) were unschedulable, 2 Insufficient cpu.`
     verdict: String,
-    since: Option<Timestamp>,
+    pub(super) since: Option<Timestamp>,
     requests: String,
     node_selector: String,
 }
@@ -68,7 +72,7 @@ impl Unschedulable {
     }
 
     /// Each objection, and the number of nodes that it applies to.
-    fn objections(&self) -> impl Iterator<Item = (i64, &str)> {
+    fn objections(&self) -> impl Iterator<Item = (usize, &str)> {
         let (_, list) = self.verdict.split_once(": ").unwrap_or_default();
         list.trim_end_matches('.').split(", ").filter_map(|part| {
             let (count, objection) = part.split_once(' ')?;
@@ -83,10 +87,15 @@ impl Unschedulable {
         })
     }
 
-    fn occupied_nodes(&self) -> i64 {
+    /// How many nodes have this objection.
+    pub(super) fn nodes_that(&self, objection: &str) -> usize {
         let mut objections = self.objections();
-        let found = objections.find(|(_, text)| text.contains(ANTI_AFFINITY));
+        let found = objections.find(|(_, text)| text.contains(objection));
         found.map_or(0, |(count, _)| count)
+    }
+
+    pub(super) fn evidence(&self) -> String {
+        format!("The scheduler reported: {}", self.verdict)
     }
 
     fn lacks_room(&self) -> (String, String) {
@@ -125,6 +134,12 @@ impl Unschedulable {
             ),
             ("were unschedulable", "cordons", "uncordon a node"),
             (
+                REPELLED,
+                STRANGERS,
+                "move those pods, or narrow their podAntiAffinity so that it doesn't select this \
+                 cache's",
+            ),
+            (
                 "topology spread",
                 "the spread constraints",
                 "loosen spec.highAvailability.topologySpreadConstraints",
@@ -150,10 +165,13 @@ impl Unschedulable {
 pub(super) fn examine(snapshot: &Snapshot, out: &mut Collector) {
     let deployment = snapshot.deployment.unwrap_or(&Value::Null);
     refused(snapshot, deployment, out);
-    for pending in snapshot
-        .current_pods()
-        .filter_map(|pod| pod.unschedulable.as_deref())
-    {
+    for pod in snapshot.current_pods() {
+        let Some(pending) = pod.unschedulable.as_deref() else {
+            continue;
+        };
+        if repelled::examine(snapshot, pod, pending, out) {
+            continue;
+        }
         let reason = pending.reason();
         let (claim, fix) = match reason {
             Reason::AntiAffinityUnsatisfiable => match crowded(deployment, pending) {
@@ -164,8 +182,7 @@ pub(super) fn examine(snapshot: &Snapshot, out: &mut Collector) {
             Reason::InsufficientResources => pending.lacks_room(),
             _ => pending.matches_nothing(),
         };
-        let evidence = format!("The scheduler reported: {}", pending.verdict);
-        out.report_with_evidence(reason, &claim, &evidence, fix);
+        out.report_with_evidence(reason, &claim, &pending.evidence(), fix);
     }
 }
 
@@ -191,12 +208,12 @@ fn awaits_its_turn(snapshot: &Snapshot, pending: &Unschedulable, out: &mut Colle
 /// With a node for each replica, a pending pod is a rollout's extra one. It gets the node of the
 /// pod that it replaces, unless the strategy forbids stopping that pod first.
 fn crowded(deployment: &Value, pending: &Unschedulable) -> Option<(String, String)> {
-    let replicas = deployment["spec"]["replicas"].as_i64()?;
+    let replicas = deployment["spec"]["replicas"].as_u64()?;
     let must_surge = deployment["spec"]["strategy"]["rollingUpdate"]["maxUnavailable"] == 0;
     let has_stalled = condition(deployment, "Progressing")["reason"] == "ProgressDeadlineExceeded";
     let fix =
         "Set spec.highAvailability.antiAffinityPreset to soft, run fewer replicas, or add nodes.";
-    let claim = if replicas > pending.occupied_nodes() {
+    let mut claim = if replicas > pending.nodes_that(ANTI_AFFINITY) as u64 {
         format!(
             "Hard anti-affinity needs a node for each of the {replicas} replicas, and fewer are \
              eligible."
@@ -206,6 +223,9 @@ fn crowded(deployment: &Value, pending: &Unschedulable) -> Option<(String, Strin
     } else {
         return None;
     };
+    if pending.verdict.contains(REPELLED) {
+        claim += &format!(" Some nodes are ruled out by {STRANGERS}.");
+    }
     Some((claim, fix.to_owned()))
 }
 

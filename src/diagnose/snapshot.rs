@@ -19,7 +19,7 @@ pub struct Snapshot<'a> {
     pub cache: &'a Cache,
     /// Its current `status.problems`, whose wording is kept while the causes stay the same.
     pub published: &'a Value,
-    /// Its own Deployment: `spec.replicas`, `spec.strategy` and `status.conditions`.
+    /// Its own Deployment: its revision, `spec` and `status.conditions`.
     pub deployment: Option<&'a Value>,
     /// Its own PodDisruptionBudget: `spec.unhealthyPodEvictionPolicy` and `status`.
     pub budget: Option<&'a Value>,

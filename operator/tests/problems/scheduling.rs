@@ -55,6 +55,30 @@ fn anti_affinity_unsatisfiable() {
 }
 
 #[test]
+fn another_workloads_anti_affinity_leaves_no_matching_node() {
+    let case = Case::new("repelled");
+    let ([node], placement) = case.own_nodes::<1>();
+    let term = "{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app.kubernetes.io/name: memcached}}}";
+    let loner = format!(
+        "{{apiVersion: v1, kind: Pod, metadata: {{name: loner}}, spec: {{nodeName: {node}, \
+         containers: [{{name: db, image: db}}], \
+         affinity: {{podAntiAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: [{term}]}}}}}}}}"
+    );
+    eventually("the namespace to take pods", || {
+        case.api.try_create(&yaml(&loner)[0]).success()
+    });
+    case.create(&placement);
+    let problem = case.sees("NoMatchingNode", "other workloads' pods");
+    assert_has(&problem.fix, "move those pods");
+    case.api.delete("Pod", "loner");
+    case.api.wait_gone("Pod", "loner");
+    // Some schedulers take five minutes to try the pending pod again.
+    let pending = ["delete", "pods", "--field-selector=spec.nodeName="];
+    case.api.kubectl(&pending).assert_success();
+    case.recovers_from(&["NoMatchingNode"]);
+}
+
+#[test]
 fn a_rollout_with_a_pod_on_every_node_is_no_problem() {
     let case = Case::new("rollout");
     case.create(&format!("replicas: 2\n{HARD}"));

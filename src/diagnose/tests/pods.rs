@@ -296,6 +296,88 @@ fn a_rollout_is_a_problem_only_once_it_is_stuck() {
 }
 
 #[test]
+fn a_pod_that_others_repel_names_whose_they_are() {
+    let repelled = "node(s) didn't satisfy existing pods anti-affinity rules";
+    let new = |since| pending(&format!("0/3 nodes are available: 3 {repelled}."), since);
+    let hard = |mut pod: Value| {
+        pod["spec"]["affinity"] =
+            json!({"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [{}]}});
+        pod
+    };
+    let old = || hard(pod("old"));
+    let both = CROWDED.replace(": 3", &format!(": 1 {repelled}, 2"));
+    for (what, revision, pods, expected) in [
+        ("one is about to stop", "2", vec![old(), new(-5)], None),
+        (
+            "one is stopping",
+            "2",
+            vec![old(), hard(terminating(20)), new(-500)],
+            None,
+        ),
+        (
+            "the last is as good as gone",
+            "2",
+            vec![hard(terminating(0)), new(-5)],
+            None,
+        ),
+        ("the last has gone, unnoticed", "2", vec![new(-300)], None),
+        (
+            "the scheduler has looked again",
+            "2",
+            vec![new(-361)],
+            Some(("NoMatchingNode", "other workloads")),
+        ),
+        (
+            "one has gone, unnoticed",
+            "2",
+            vec![old(), old(), new(-61)],
+            Some(("AntiAffinityUnsatisfiable", "delete pod cache-new-")),
+        ),
+        (
+            "none stops",
+            "2",
+            vec![old(), old(), old(), new(-61)],
+            Some((
+                "AntiAffinityUnsatisfiable",
+                "scale replicaset cache-old -n shop --replicas=2",
+            )),
+        ),
+        (
+            "the old ones repel nothing",
+            "2",
+            vec![pod("old"), new(0)],
+            Some(("NoMatchingNode", "other workloads")),
+        ),
+        (
+            "there never were old ones",
+            "1",
+            vec![new(0)],
+            Some(("NoMatchingNode", "other workloads")),
+        ),
+        (
+            "its own rule covers its own pods",
+            "2",
+            vec![old(), hard(pending(&both, 0))],
+            Some(("AntiAffinityUnsatisfiable", "other workloads")),
+        ),
+    ] {
+        let mut deployment = deployment();
+        deployment["metadata"]["annotations"]["deployment.kubernetes.io/revision"] =
+            revision.into();
+        let diagnosis = judge_with(&pods, &deployment, &Value::Null);
+        let (reason, phrase) = expected.unzip();
+        assert_eq!(reasons(&diagnosis), reason.as_slice(), "{what}");
+        match phrase {
+            Some(phrase) => assert!(
+                diagnosis.problems[0].event_note().contains(phrase),
+                "{what}"
+            ),
+            None => assert!(diagnosis.recheck_after.is_some(), "{what}"),
+        }
+    }
+}
+
+#[test]
 fn a_new_namespace_gets_time_to_settle() {
     for (since, expected) in [(-5, None), (-31, Some("PodsForbidden"))] {
         let deployment = json!({"status": {"conditions": [{
