@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::pod::resource;
 use super::problem::Collector;
 use super::text::{one_line, shell_word};
-use super::{Reason, Snapshot};
+use super::{Pod, Reason, Snapshot};
 use crate::Cache;
 use crate::json::{string, time};
 use crate::memcached::MIB;
@@ -128,13 +128,14 @@ fn expiry(status: &Value) -> Option<Timestamp> {
 }
 
 /// Runs after the spec and the Secrets have been judged, since they can explain a crash.
-pub(super) fn examine(snapshot: &Snapshot, out: &mut Collector, secrets_are_fatal: bool) {
+pub(super) fn examine<'a>(snapshot: &Snapshot<'a>, out: &mut Collector, secrets_are_fatal: bool) {
     let cache = snapshot.cache;
     let has_error_at = |prefix: &str| {
         let mut errors = cache.errors();
         errors.any(|error| error.path.to_string().starts_with(prefix))
     };
-    for trouble in snapshot.current_pods().flat_map(|pod| &pod.troubles) {
+    let troubles = |pod: &'a Pod| pod.troubles.iter().map(move |trouble| (pod, trouble));
+    for (pod, trouble) in snapshot.current_pods().flat_map(troubles) {
         let is_explained = match trouble.reason() {
             Reason::InvalidArguments => secrets_are_fatal || has_error_at("spec.memcached"),
             Reason::OutOfMemory => has_error_at("spec.resources.limits.memory"),
@@ -142,12 +143,13 @@ pub(super) fn examine(snapshot: &Snapshot, out: &mut Collector, secrets_are_fata
         };
         let is_over = (trouble.until).is_some_and(|until| out.has_passed(until, Duration::ZERO));
         if !is_explained && !is_over {
-            report(cache, trouble, out);
+            report(snapshot, pod, trouble, out);
         }
     }
 }
 
-fn report(cache: &Cache, trouble: &Trouble, out: &mut Collector) {
+fn report(snapshot: &Snapshot, pod: &Pod, trouble: &Trouble, out: &mut Collector) {
+    let cache = snapshot.cache;
     let Trouble {
         container, image, ..
     } = trouble;
@@ -161,14 +163,29 @@ fn report(cache: &Cache, trouble: &Trouble, out: &mut Collector) {
         "" => String::new(),
         text => format!("The kubelet reported: {text}"),
     };
+    let runs_elsewhere = (snapshot.current_pods()).any(|other| {
+        other.replica_set == pod.replica_set && other.ready && other.troubles.is_empty()
+    });
+    // A node that has died leaves its pods' last status standing.
+    let check_node = format!(
+        "Check that the pod's node is alive and well: kubectl describe node {}",
+        shell_word(pod.node.as_deref().unwrap_or_default())
+    );
     let (claim, evidence, fix) = match &trouble.fault {
         Fault::NotPulled(text) => (
             format!("The image {image} of container {container} can't be pulled."),
             kubelet_said(text),
-            format!(
-                "Correct {image_field}. If it is right, add the registry's credentials to \
-                 spec.imagePullSecrets, or check that the nodes can reach the registry."
-            ),
+            if runs_elsewhere {
+                format!(
+                    "Other pods run this image. Check that the registry still serves it, and that \
+                     spec.imagePullSecrets are still valid. {check_node}"
+                )
+            } else {
+                format!(
+                    "Correct {image_field}. If it is right, add the registry's credentials to \
+                     spec.imagePullSecrets, or check that the nodes can reach the registry."
+                )
+            },
         ),
         Fault::NotCreated(text) => (
             format!("Container {container} can't be created from the image {image}."),
@@ -177,6 +194,8 @@ fn report(cache: &Cache, trouble: &Trouble, out: &mut Collector) {
                 "Set spec.security.podSecurityContext.runAsUser to a number other than 0, such \
                  as 11211."
                     .to_owned()
+            } else if runs_elsewhere || text.contains("deadline exceeded") {
+                check_node
             } else {
                 format!("Check {image_field} and the security contexts under spec.security.")
             },

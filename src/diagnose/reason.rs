@@ -87,7 +87,7 @@ reasons! {
             "Correct `extraArgs`, or use an image that knows them.";
         ContainerNotCreated, status,
             "The kubelet can't create a container, often for `runAsNonRoot` without `runAsUser`.",
-            "Correct the security context or the image.";
+            "Correct the security context or the image. If other pods run, check the node.";
     }
     "The rollout is stuck" {
         PodsForbidden, status,
@@ -104,7 +104,7 @@ reasons! {
             "Use `soft`, lower `replicas`, or add nodes. For old pods, run the command that the fix gives.";
         ImagePullFailed, status,
             "A node can't pull an image.",
-            "Correct its name, or add `imagePullSecrets`.";
+            "Correct its name, or add `imagePullSecrets`. If other pods run it, check the node.";
     }
     "Clients time out" {
         ClientBlocked, doctor,

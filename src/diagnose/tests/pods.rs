@@ -146,6 +146,26 @@ fn an_old_end_says_nothing_of_a_run_that_has_lasted() {
 }
 
 #[test]
+fn what_fails_on_one_node_alone_is_blamed_on_that_node() {
+    for (reason, message, sibling, is_the_nodes) in [
+        ("CreateContainerError", "no space left", "new", true),
+        ("CreateContainerError", "no such file", "old", false),
+        (
+            "CreateContainerError",
+            "context deadline exceeded",
+            "old",
+            true,
+        ),
+        ("ImagePullBackOff", "", "new", true),
+        ("ImagePullBackOff", "", "old", false),
+    ] {
+        let failing = with_container(pod("new"), waiting(reason, message));
+        let fix = &judge(&[failing, pod(sibling)]).problems[0].fix;
+        assert_eq!(fix.ends_with("describe node a"), is_the_nodes, "{fix}");
+    }
+}
+
+#[test]
 fn the_limit_to_use_exceeds_the_one_that_failed() {
     let status =
         json!({"lastState": ended("OOMKilled", 137, -90, -60), "ready": true, "restartCount": 5});
