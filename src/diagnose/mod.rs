@@ -6,6 +6,7 @@
 
 mod containers;
 mod drain;
+mod obstacle;
 mod pod;
 mod problem;
 mod reason;
@@ -20,6 +21,7 @@ mod tests;
 mod text;
 
 pub use drain::Node;
+pub(crate) use obstacle::Obstacle;
 pub use pod::Pod;
 pub use problem::{Diagnosis, Problem};
 pub use reason::Reason;

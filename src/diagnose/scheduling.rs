@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use k8s_openapi::jiff::Timestamp;
+use quantity_parser::Quantity;
 use serde_json::Value;
 
 use super::pod::resource;
@@ -284,4 +285,21 @@ fn refused(snapshot: &Snapshot, deployment: &Value, out: &mut Collector) {
         None => String::new(),
     };
     out.report_with_evidence(Reason::PodsForbidden, &claim, &evidence, fix);
+}
+
+/// Whether a published refusal is that of a quota that is full but not overdrawn, so that a pod
+/// that goes leaves room for its replacement. The message ends `used: pods=3, limited: pods=3)`.
+pub(super) fn refuses_only_more_pods(message: &str) -> bool {
+    let amounts = |list: &str| -> Option<Vec<Quantity>> {
+        let entries = list.trim_end_matches(')').split(',');
+        entries
+            .map(|entry| entry.split_once('=')?.1.parse().ok())
+            .collect()
+    };
+    let figures = message.split_once(", used: ").and_then(|(_, figures)| {
+        let (used, limits) = figures.split_once(", limited: ")?;
+        amounts(used).zip(amounts(limits))
+    });
+    figures
+        .is_some_and(|(used, limits)| used.iter().zip(&limits).all(|(used, limit)| used <= limit))
 }

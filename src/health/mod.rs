@@ -3,6 +3,7 @@
 
 mod history;
 mod objects;
+mod replacement;
 mod status;
 mod symptom;
 #[cfg(test)]
@@ -19,7 +20,6 @@ use self::history::Stage;
 use self::objects::is_set;
 use self::status::{Restriction, Summary};
 use self::symptom::Symptom;
-use crate::diagnose::Reason;
 use crate::resource::HealthCheckSpec;
 use crate::syntax::percentage;
 use crate::{HealthCheck, Settings};
@@ -190,7 +190,7 @@ impl<'a> Round<'a> {
                 );
                 Restriction::new("TooManyUnhealthy", message)
             });
-            self.remediate(&targets, too_many)
+            self.remediate(spec, &targets, too_many)
         };
         Summary {
             targets: targets
@@ -244,6 +244,7 @@ impl<'a> Round<'a> {
     /// Returns what holds evictions back, if anything.
     fn remediate(
         &mut self,
+        spec: &HealthCheckSpec,
         targets: &[Target<'a>],
         too_many: Option<Restriction>,
     ) -> Option<Restriction> {
@@ -263,8 +264,7 @@ impl<'a> Round<'a> {
             let Some(due) = due.filter(|_| too_many.is_none()) else {
                 continue;
             };
-            match self
-                .hopeless(pod)
+            match replacement::would_fail(pod, spec, self.snapshot, &mut self.clock)
                 .or_else(|| self.history.backoff(pod, symptom, due, &mut self.clock))
             {
                 Some(restriction) => {
@@ -292,32 +292,6 @@ impl<'a> Round<'a> {
         if self.history.may_try(pod, &mut self.clock) {
             self.evictions.push(pod.clone());
         }
-    }
-
-    /// Says so if a replacement for `pod` could not run.
-    fn hopeless(&mut self, pod: &Pod) -> Option<Restriction> {
-        let (snapshot, clock) = (self.snapshot, &mut self.clock);
-        // The replacement comes from the same ReplicaSet, whatever a rollout is doing to others.
-        let peers = || {
-            snapshot
-                .own_pods()
-                .filter(|peer| peer.owner == pod.owner && peer.deadline.is_none())
-        };
-        let template_runs = peers().any(Pod::is_ready);
-        let of_peers = peers()
-            // Another pod's want of a node says nothing about the room that this one leaves.
-            .filter(|peer| peer.node().is_some() || *peer == pod)
-            .flat_map(|peer| peer.obstacles.iter().copied())
-            .filter(|(reason, _)| !(template_runs && *reason == Reason::InvalidArguments))
-            .filter(|(_, until)| until.is_none_or(|until| !clock.has_reached(until)))
-            .map(|(reason, _)| reason);
-        let reason = of_peers.chain(snapshot.cache.as_ref()?.obstacle).next()?;
-        let message = format!(
-            "Pod {} is not evicted, since its replacement would meet {reason}. The cache's \
-             status.problems has the fix",
-            pod.name()
-        );
-        Some(Restriction::new("ReplacementWouldFail", message))
     }
 }
 

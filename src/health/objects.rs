@@ -8,7 +8,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::diagnose::{self, Reason};
+use crate::diagnose::{self, Obstacle, Reason};
 use crate::json::{controller_of, items, string, time};
 use crate::resource::INSTANCE_LABEL;
 use crate::selector::requirements;
@@ -51,27 +51,20 @@ pub struct Owner {
     pub(super) owner: Option<Box<str>>,
     cache: Box<str>,
     pub(super) replicas: usize,
-    /// A problem of the Memcached that no new pod could get past.
-    pub(super) obstacle: Option<Reason>,
+    /// The problems of the Memcached that a new pod couldn't get past.
+    pub(super) obstacles: Box<[Obstacle]>,
 }
 
 impl Owner {
     /// Reduces a Memcached, a Deployment, or the metadata of a ReplicaSet.
     pub fn new(object: &Value) -> Self {
-        use Reason::{PodsForbidden, SecretInvalid, SecretKeyMissing, SecretNotFound};
-        let problems = items(&object["status"]["problems"]).iter();
-        let mut reasons = problems.filter_map(|problem| Reason::named(problem["reason"].as_str()?));
+        let problems = items(&object["status"]["problems"]);
         Self {
             uid: text(&object["metadata"]["uid"]),
             owner: controller(object),
             cache: text(&object["metadata"]["labels"][INSTANCE_LABEL]),
             replicas: usize::deserialize(&object["spec"]["replicas"]).unwrap_or(0),
-            obstacle: reasons.find(|reason| {
-                matches!(
-                    reason,
-                    SecretNotFound | SecretKeyMissing | SecretInvalid | PodsForbidden
-                )
-            }),
+            obstacles: problems.iter().filter_map(Obstacle::of).collect(),
         }
     }
 
@@ -102,6 +95,8 @@ pub struct Pod {
     /// Its containers have stopped for good, and its ReplicaSet no longer counts it.
     pub(super) is_finished: bool,
     pub(super) is_skipped: bool,
+    /// The Secrets that it mounts.
+    secrets: Box<[Box<str>]>,
     pub(super) conditions: Box<[Condition]>,
     /// What keeps it from running, if that is not its own doing, and until when each counts.
     pub(super) obstacles: Box<[(Reason, Option<Timestamp>)]>,
@@ -126,6 +121,9 @@ impl Pod {
                 Some("Failed" | "Succeeded")
             ),
             is_skipped: is_set(pod, SKIP_ANNOTATION),
+            secrets: (items(&pod["spec"]["volumes"]).iter())
+                .filter_map(|volume| volume["secret"]["secretName"].as_str().map(Into::into))
+                .collect(),
             conditions: conditions(pod),
             obstacles: diagnose::Pod::new(pod).obstacles().collect(),
         }
@@ -154,6 +152,11 @@ impl Pod {
             "metadata": {"name": self.name},
             "deleteOptions": {"preconditions": {"uid": self.uid, "resourceVersion": self.version}},
         })
+    }
+
+    /// Whether a pod of the same template would meet this obstacle.
+    pub(super) fn is_subject_to(&self, obstacle: &Obstacle) -> bool {
+        (obstacle.secret.as_ref()).is_none_or(|secret| self.secrets.contains(secret))
     }
 
     pub(super) fn is_ready(&self) -> bool {

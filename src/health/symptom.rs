@@ -41,26 +41,7 @@ impl<'a> Symptom<'a> {
         spec: &'a HealthCheckSpec,
         snapshot: &'a Snapshot,
     ) -> Option<Self> {
-        let mut symptoms = Vec::new();
-        match pod
-            .node()
-            .and_then(|name| snapshot.nodes.get_key_value(name))
-        {
-            Some((name, None)) => {
-                return Some(Self {
-                    cause: Cause::NodeGone(name),
-                    due: Some(Timestamp::MIN),
-                });
-            }
-            Some((name, Some(node))) => {
-                let matched = matching(&spec.unhealthy_conditions, &node.conditions);
-                symptoms.extend(matched.map(|(rule, due)| Self {
-                    cause: Cause::Node(name, rule),
-                    due,
-                }));
-            }
-            None => {}
-        }
+        let mut symptoms = Self::of_node(pod, spec, snapshot);
         let matched = matching(&spec.unhealthy_pod_conditions, &pod.conditions);
         symptoms.extend(matched.map(|(rule, due)| Self {
             cause: Cause::Pod(rule),
@@ -86,6 +67,27 @@ impl<'a> Symptom<'a> {
         symptoms
             .into_iter()
             .min_by_key(|symptom| symptom.due.unwrap_or(Timestamp::MAX))
+    }
+
+    /// All that the check finds wrong with the pod's node.
+    pub(super) fn of_node(
+        pod: &Pod,
+        spec: &'a HealthCheckSpec,
+        snapshot: &'a Snapshot,
+    ) -> Vec<Self> {
+        match (pod.node()).and_then(|name| snapshot.nodes.get_key_value(name)) {
+            Some((name, None)) => vec![Self {
+                cause: Cause::NodeGone(name),
+                due: Some(Timestamp::MIN),
+            }],
+            Some((name, Some(node))) => matching(&spec.unhealthy_conditions, &node.conditions)
+                .map(|(rule, due)| Self {
+                    cause: Cause::Node(name, rule),
+                    due,
+                })
+                .collect(),
+            None => Vec::new(),
+        }
     }
 
     /// Whether it is worth an event before it is due.

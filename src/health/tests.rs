@@ -534,6 +534,112 @@ fn a_pod_stays_if_its_replacement_could_not_run() {
 }
 
 #[test]
+fn a_fault_of_one_node_keeps_no_pod_on_a_dead_one() {
+    let (pull, create, ready) = (Some("ImagePullBackOff"), Some("CreateContainerError"), None);
+    // The first pod is the one on the dead node.
+    for (pods, stays) in [
+        (&[create, ready, ready][..], false),
+        (&[pull, ready, ready], false),
+        (&[ready, pull, ready], false),
+        (&[ready, create, ready], false),
+        (&[create], false),
+        (&[Some("CrashLoopBackOff")], false),
+        (&[pull], true),
+        (&[ready, pull, pull], true),
+        (&[create, create, create], true),
+    ] {
+        let mut world = World::new(pods.len(), json!({"podStartupTimeout": 0}));
+        for (number, fate) in (1..).zip(pods) {
+            if let Some(reason) = fate {
+                waiting(
+                    world.add_pod(&format!("pod-{number}"), number, 0, "False"),
+                    reason,
+                );
+            }
+        }
+        world.silence(1, 0);
+        assert_eq!(world.due(100).is_empty(), stays, "{pods:?}");
+        assert_eq!(world.reason() == "ReplacementWouldFail", stays, "{pods:?}");
+    }
+}
+
+/// The problems come from the diagnosis itself, since the check depends on their wording.
+#[test]
+fn a_caches_problem_keeps_a_pod_only_if_its_replacement_would_meet_it() {
+    use crate::diagnose::{self, Secret, diagnose};
+
+    let sasl = json!({"enabled": true, "credentialsSecretRef": {"name": "users"}});
+    let resource = json!({
+        "apiVersion": "memcached.c5c3.io/v1beta1",
+        "kind": "Memcached",
+        "metadata": {"name": "cache"},
+        "spec": {"security": {"sasl": sasl}},
+    });
+    let cache = crate::Cache::new(&resource, &Settings::default());
+    let quota = |used| {
+        let limited = "limited: limits.memory=1Gi,pods=3";
+        Some(format!(
+            "exceeded quota: small, requested: limits.memory=512Mi,pods=1, used: {used}, {limited}"
+        ))
+    };
+    let users = |count| Some("app:secret\n".repeat(count));
+    for (case, file, refusal, mounted, stays) in [
+        ("a missing Secret", None, None, "users", true),
+        (
+            "one that only newer pods mount",
+            None,
+            None,
+            "former",
+            false,
+        ),
+        ("an empty password file", users(0), None, "users", true),
+        ("a user too many", users(9), None, "users", false),
+        (
+            "a full quota",
+            users(1),
+            quota("limits.memory=768Mi,pods=3"),
+            "users",
+            false,
+        ),
+        (
+            "an overdrawn quota",
+            users(1),
+            quota("limits.memory=768Mi,pods=4"),
+            "users",
+            true,
+        ),
+        (
+            "Pod Security",
+            users(9),
+            Some("violates PodSecurity".into()),
+            "users",
+            true,
+        ),
+    ] {
+        let secret = file.map(|file| {
+            let content = k8s_openapi::ByteString(file.into_bytes());
+            Secret::new(&[("password-file".to_owned(), content)].into())
+        });
+        let deployment = refusal.map(|message| {
+            json!({"status": {"conditions": [
+                {"type": "ReplicaFailure", "status": "True", "reason": "FailedCreate", "message": message},
+            ]}})
+        });
+        let mut seen = diagnose::Snapshot::new(&cache);
+        seen.secrets.insert("users", secret.as_ref());
+        seen.deployment = deployment.as_ref();
+        let problems = diagnose(&seen, at(0)).problems;
+        assert!(!problems.is_empty(), "{case}");
+
+        let mut world = World::new(3, json!({}));
+        world.cache["status"] = json!({"problems": problems});
+        world.pod("pod-1")["spec"]["volumes"] = json!([{"secret": {"secretName": mounted}}]);
+        world.silence(1, 0);
+        assert_eq!(world.due(100).is_empty(), stays, "{case}");
+    }
+}
+
+#[test]
 fn a_refusal_is_retried_after_twenty_seconds() {
     let mut world = World::new(2, json!({}));
     world.silence(1, 0);

@@ -301,6 +301,46 @@ fn a_pod_whose_node_is_gone_waits_for_a_missing_secret() {
 }
 
 #[test]
+fn a_quota_that_only_refuses_a_rollouts_extra_pod_holds_nothing_back() {
+    let scene = Scene::new("quota", 1, json!({}));
+    let (pod, _) = scene.place(0);
+    // Without `hard`, a rollout needs room for an extra pod.
+    let soft = json!({"spec": {"highAvailability": {"antiAffinityPreset": "soft"}}});
+    scene.api.patch("Memcached", "cache", &soft);
+    scene.api.wait_gone("Pod", &pod);
+    scene.api.wait_for("Deployment", "cache", |it| {
+        it["spec"]["strategy"]["rollingUpdate"]["maxUnavailable"] == 0
+    });
+    scene.api.create(&json!({
+        "apiVersion": "v1",
+        "kind": "ResourceQuota",
+        "metadata": {"name": "small"},
+        "spec": {"hard": {"pods": "1"}},
+    }));
+    scene.api.wait_for("ResourceQuota", "small", |quota| {
+        quota["status"]["used"]["pods"] == "1"
+    });
+    let trigger = json!({"memcached.c5c3.io/restart-trigger": "now"});
+    scene.api.patch(
+        "Memcached",
+        "cache",
+        &json!({"metadata": {"annotations": trigger}}),
+    );
+    scene.api.wait_for("Memcached", "cache", |cache| {
+        cache["status"]["problems"][0]["reason"] == "PodsForbidden"
+    });
+
+    let (pod, node) = scene.place(0);
+    CLUSTER.kubectl(&["cordon", &node]).assert_success();
+    CLUSTER
+        .kubelet()
+        .set_condition(&node, "KernelDeadlock", "True");
+    scene.check(on_deadlock());
+    scene.api.wait_gone("Pod", &pod);
+    scene.wait_for_counts([1, 1, 1]);
+}
+
+#[test]
 fn draining_a_dead_node_finishes_despite_the_budget() {
     // Were the dead pod protected, this budget would never let it go.
     let budget = json!({"enabled": true, "maxUnavailable": 0});

@@ -20,6 +20,8 @@ use password_file::PasswordFile;
 
 /// An issuer's clock may be ahead of ours.
 const CLOCK_SKEW: Duration = Duration::from_mins(5);
+/// What a message says of a Secret that memcached starts with all the same.
+const FLAWED: &str = "is flawed";
 
 /// The verdict on a Secret's data, which holds nothing of that data.
 ///
@@ -87,7 +89,8 @@ impl Secret {
                 Some(None) => {}
                 Some(Some(flaw)) => {
                     fatal |= flaw.fatal;
-                    let message = format!("{subject}is unusable: {key} {}.", flaw.text);
+                    let verdict = if flaw.fatal { "is unusable" } else { FLAWED };
+                    let message = format!("{subject}{verdict}: {key} {}.", flaw.text);
                     out.report(Reason::SecretInvalid, message, flaw.fix);
                 }
             }
@@ -148,6 +151,19 @@ fn subject(reference: &SecretRef) -> String {
         SecretPurpose::Tls => "TLS",
     };
     format!("The {purpose} Secret {} ", reference.name)
+}
+
+/// The Secret that a published message is about.
+pub(super) fn named_in(message: &str) -> Option<&str> {
+    match message.splitn(5, ' ').collect::<Vec<_>>()[..] {
+        ["The", _purpose, "Secret", name, _] => Some(name),
+        _ => None,
+    }
+}
+
+/// Whether a published message is about a flaw that memcached starts with.
+pub(super) fn lets_memcached_start(message: &str) -> bool {
+    (message.split_once(": ")).is_some_and(|(claim, _)| claim.ends_with(FLAWED))
 }
 
 fn create_command(cache: &Cache, reference: &SecretRef, keys: &[&str]) -> String {
