@@ -33,7 +33,7 @@ fn keep_available(live: &Value) -> Option<u64> {
     let status = &live["status"];
     let count = |field: &str| status[field].as_u64().unwrap_or(0);
     if is_hard(pod_spec(live)) {
-        return Some(count("availableReplicas").saturating_sub(1));
+        return (count("replicas") > 0).then(|| count("availableReplicas").saturating_sub(1));
     }
     // No pods at all may only mean that they have not been counted yet.
     let is_over = status["observedGeneration"] == live["metadata"]["generation"]

@@ -433,6 +433,8 @@ fn leaving_hard_anti_affinity_stops_one_running_pod() {
         (3, 3, json!({"replicas": 2}), 0),
         (5, 3, autoscaled(), 3),
         (2, 0, json!({"replicas": 2}), 2),
+        // Without old pods, nothing is in the way.
+        (0, 0, json!({"replicas": 2}), 0),
     ] {
         let mut world = kept_apart(replicas, available);
         world.resource["spec"] = spec.clone();
