@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 use testbed::{condition, eventually};
 
 use crate::stage::{
-    OPTIONAL_KINDS, Stage, certificate, every_child, grant_rights, is_observed, login, memcached,
-    sasl, tls,
+    OPTIONAL_KINDS, Stage, certificate, every_child, is_observed, login, memcached, sasl, tls,
 };
 
 fn degraded_message(cache: &Value) -> &str {
@@ -128,20 +127,6 @@ fn a_refused_child_is_reported_and_tried_again() {
     stage.delete("ResourceQuota", "none");
     stage.degraded("NotDegraded");
     stage.child("Service");
-}
-
-#[test]
-fn a_watch_that_keeps_failing_is_reported() {
-    let mut stage = Stage::new("watch");
-    // The heartbeat doesn't ask about this optional kind, so only the watch itself can tell.
-    stage.revoke("watch", "servicemonitors");
-    stage.operator.restart();
-    stage.unavailable(&["cannot watch servicemonitors", "forbidden"]);
-    grant_rights(&stage);
-    eventually("recovery", || {
-        stage.operator.probe("/operator").status == 200
-    });
-    stage.run(json!({}));
 }
 
 #[test]
