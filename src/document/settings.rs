@@ -37,7 +37,11 @@ pub fn settings(text: &str) -> Result<Settings, SettingsTextError> {
     if candidates.is_empty() {
         candidates.extend(&documents);
     } else {
-        // The module is deployed twice, and the mutating one needs no settings.
+        // The module is deployed twice, and the one that only validates has the last word.
+        let validates = |settings: &&Value| settings["validateOnly"] == true;
+        if candidates.iter().any(validates) {
+            candidates.retain(validates);
+        }
         candidates.retain(|settings| !settings.is_null() && **settings != serde_json::json!({}));
         candidates.dedup();
     }

@@ -247,6 +247,13 @@ fn settings_stand_alone_or_in_a_policy() {
     let policies = "kind: ClusterAdmissionPolicy\nspec: {mutating: true}\n---\n\
                     kind: ClusterAdmissionPolicy\nspec: {settings: {guardrails: {maxReplicas: 3}}}\n";
     assert_eq!(as_json(policies), Ok(bare));
+    let lowered = "rules: {unknown-argument: warning}";
+    let both = format!(
+        "kind: AdmissionPolicy\nspec: {{settings: {{{lowered}}}}}\n---\n\
+         kind: AdmissionPolicy\nspec: {{settings: {{{lowered}, validateOnly: true}}}}\n"
+    );
+    let validating = as_json(&format!("{{{lowered}, validateOnly: true}}")).unwrap();
+    assert_eq!(as_json(&both), Ok(validating));
     assert_eq!(as_json("# none\n"), Ok(json!(Settings::default())));
     assert!(as_json("guardrail: {}").unwrap_err().contains("guardrail"));
     assert!(
