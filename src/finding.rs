@@ -158,6 +158,15 @@ impl Finding {
         )
     }
 
+    /// Adds a new name for the key at the path, which is applied unasked if it is `certain`.
+    pub(crate) fn rename_to(&mut self, name: &str, certain: bool) -> &mut Self {
+        let edit = Edit::Rename {
+            path: self.path.clone(),
+            to: name.to_owned(),
+        };
+        self.fix(certain, format!("Rename it to {name}"), edit)
+    }
+
     /// Offers a value for the field at `path`.
     pub(crate) fn offer_at(&mut self, path: Path, value: Value) -> &mut Self {
         let field = path.keys().last().unwrap_or_default();

@@ -114,7 +114,8 @@ impl Mender<'_> {
     /// Fixes `first`, and then each error that this brings to light, as in `Replicas: "2"`. Either
     /// all of that is an improvement, or none of it is done.
     fn step(&mut self, start: &Draft, first: &Finding, locator: &mut Locator) -> Option<Draft> {
-        const LONGEST_CHAIN: usize = 32;
+        /// More than a resource has fields, so it only stops fixes that undo each other.
+        const LONGEST_CHAIN: usize = 1000;
         let (mut finding, mut fix) = (first.clone(), safe_fix(first, &start.object)?.clone());
         let mut object = start.object.clone();
         let mut chain = Vec::new();

@@ -58,15 +58,18 @@ fn check_resources(resources: &Node, report: &mut Report) {
     }
     let (requests, limits) = (resources.get("requests"), resources.get("limits"));
     let has = |name| requests.get(name).is_set() || limits.get(name).is_set();
-    for (name, amount) in limits
-        .entries()
-        .chain(requests.entries())
-        .filter(|(_, amount)| amount.is_set())
+    for (list, (name, amount)) in [&limits, &requests]
+        .into_iter()
+        .flat_map(|list| list.entries().map(move |entry| (list, entry)))
+        .filter(|(_, (_, amount))| amount.is_set())
     {
         if let Err(complaint) = check_name(name) {
-            report
+            let finding = report
                 .invalid_as(&RESOURCE_NAME, &amount, &name.into(), &complaint)
                 .at_key();
+            if let Some(&known) = STANDARD.iter().find(|known| text::same_word(name, known)) {
+                finding.rename_to(known, list.misspells_once(known));
+            }
         } else if let Some(Err(complaint)) =
             stored(&amount).map(|quantity| check_amount(name, quantity))
         {

@@ -2,7 +2,7 @@
 
 use super::{Report, rules};
 use crate::schema::{Node, Shape, kubernetes};
-use crate::{Edit, text};
+use crate::text;
 
 rules! {
     /// kubectl refuses unknown fields, and other clients let the API server drop them, so the cache
@@ -54,16 +54,10 @@ pub(super) fn report(parent: &Node, key: &str, node: &Node, report: &mut Report)
         .forbidden(&UNKNOWN_FIELD, node, &format!("unknown field{hint}"))
         .at_key();
     if let Some(guess) = guess {
-        let edit = Edit::Rename {
-            path: node.path(),
-            to: guess.to_owned(),
-        };
-        // Of two spellings of one field, only the author knows which holds the right value.
-        let is_certain = text::same_word(key, guess)
-            && parent
-                .entries()
-                .all(|(other, _)| other == key || other == guess || !text::same_word(other, guess));
-        finding.fix(is_certain, format!("Rename it to {guess}"), edit);
+        finding.rename_to(
+            guess,
+            text::same_word(key, guess) && parent.misspells_once(guess),
+        );
     }
     finding.offer_to_remove();
 }

@@ -7,7 +7,7 @@ use quantity_parser::Quantity;
 use serde_json::Value;
 
 use super::{Form, OPAQUE, Shape};
-use crate::{Path, Segment};
+use crate::{Path, Segment, text};
 
 /// A place in a resource, which may be empty or hold anything.
 ///
@@ -98,6 +98,12 @@ impl<'a> Node<'a> {
         let parent = self.clone();
         let entries = self.value.and_then(Value::as_object).into_iter().flatten();
         entries.map(move |(key, value)| (key.as_str(), parent.member(key, Some(value))))
+    }
+
+    /// Whether exactly one key is `name` in another case. Of two, only the author knows the right one.
+    pub(crate) fn misspells_once(&self, name: &str) -> bool {
+        let misspells = |key| key != name && text::same_word(key, name);
+        self.entries().filter(|&(key, _)| misspells(key)).count() == 1
     }
 
     pub(crate) fn item(&self, index: usize) -> Self {

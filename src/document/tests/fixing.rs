@@ -13,6 +13,10 @@ fn only_what_can_have_one_meaning_is_changed() {
             "spec:\n  Replicas: 2 # two\n",
             "spec:\n  replicas: 2 # two\n",
         ),
+        (
+            "spec: {Resources: {Limits: {Memory: 1Gi, CPU: 1}}}",
+            "spec: {resources: {limits: {memory: 1Gi, cpu: 1}}}",
+        ),
         ("spec: {Replicas: '2'} # two", "spec: {replicas: 2} # two"),
         (
             "spec:\n  PodLabels:\n    version: 1.10 # as written\n",
@@ -41,6 +45,7 @@ fn only_what_can_have_one_meaning_is_changed() {
         "spec: {Replicas: 1000}",
         "spec: {Replicas: '1000'}",
         "spec: {Replicas: 3, REPLICAS: 2}",
+        "spec: {resources: {limits: {Memory: 1Gi, memory: 2Gi}}}",
         "spec: {replcas: 2}",
         "spec: {Replicas: 2, replicas: 1}",
         "spec: {Replicas: 2, Replicas: 3}",
