@@ -15,8 +15,8 @@ pub(crate) struct Tool {
     source: Source,
     /// Other names that the first program goes by.
     aliases: &'static [&'static str],
-    /// The oldest major version of the first program that will do.
-    oldest: Option<u32>,
+    /// The oldest major version of the first program that will do, and the argument that prints it.
+    oldest: Option<(u32, &'static str)>,
 }
 
 enum Source {
@@ -36,16 +36,19 @@ const KUBERNETES: Tool = Tool::new(
     Source::Conda("kubernetes-server=1.34"),
 );
 const KUBECTL: Tool = Tool::new(&["kubectl"], Source::Conda("kubernetes-client=1.34"));
-const HELM: Tool = Tool::new(&["helm"], Source::Conda("kubernetes-helm"));
+const HELM: Tool = Tool {
+    oldest: Some((4, "version")),
+    ..Tool::new(&["helm"], Source::Conda("kubernetes-helm>=4"))
+};
 const MEMCACHED: Tool = Tool::new(&["memcached"], Source::Apt("memcached"));
 pub(crate) const IP: Tool = Tool::new(&["ip"], Source::Apt("iproute2"));
 pub(crate) const UNSHARE: Tool = Tool::new(&["unshare", "nsenter"], Source::Apt("util-linux"));
 pub(crate) const WASM_OPT: Tool = Tool {
-    oldest: Some(121),
+    oldest: Some((121, "--version")),
     ..Tool::new(&["wasm-opt"], Source::Conda("binaryen>=121"))
 };
 pub(crate) const NODE: Tool = Tool {
-    oldest: Some(20),
+    oldest: Some((20, "--version")),
     ..Tool::new(&["node", "npm", "npx"], Source::Conda("nodejs>=20"))
 };
 pub(crate) const CHROMIUM: Tool = Tool {
@@ -114,8 +117,8 @@ impl Tool {
     }
 
     fn is_installed(&self) -> bool {
-        let recent = |oldest| {
-            let version = command(self.programs[0]).arg("--version").read();
+        let recent = |(oldest, argument)| {
+            let version = command(self.programs[0]).arg(argument).read();
             version.ok().and_then(|text| major_version(&text)) >= Some(oldest)
         };
         self.programs.iter().all(|name| find(name).is_some()) && self.oldest.is_none_or(recent)
@@ -203,6 +206,7 @@ mod tests {
         for (text, major) in [
             ("v20.20.2", Some(20)),
             ("wasm-opt version 121 (version_121)", Some(121)),
+            (r#"version.BuildInfo{Version:"v3.19.0"}"#, Some(3)),
             ("unknown", None),
         ] {
             assert_eq!(major_version(text), major, "{text}");
