@@ -57,9 +57,12 @@ impl Plan<'_> {
 
         // A rollout's extra pod may be ready too, which is no reason to withdraw the server list.
         let is_ready = desired > 0 && ready >= desired;
-        let is_progressing = !exists || updated != desired || self.count("replicas") != desired;
+        let is_withheld = self.withholds_a_change();
+        let is_progressing =
+            !exists || is_withheld || updated != desired || self.count("replicas") != desired;
         let progress = match (exists, is_progressing) {
             (false, _) => readiness.clone(),
+            _ if is_withheld => "The rollout waits for a usable Secret".to_owned(),
             (true, true) => format!("Rollout in progress: {updated}/{desired} replicas updated"),
             (true, false) => format!("{updated}/{desired} replicas updated"),
         };

@@ -420,6 +420,9 @@ fn kept_apart(replicas: u8, available: u8) -> World {
     let mut world = World::new(json!({"replicas": replicas, "highAvailability": hard}));
     world.create(Deployment)["status"] =
         json!({"replicas": replicas, "updatedReplicas": replicas, "availableReplicas": available});
+    if available < replicas {
+        world.resource["status"]["problems"] = json!([{"reason": "AntiAffinityUnsatisfiable"}]);
+    }
     world
 }
 
@@ -441,6 +444,47 @@ fn leaving_hard_anti_affinity_stops_one_running_pod() {
         let update = world.update(Deployment);
         assert_eq!(update.pointer(MAX_UNAVAILABLE).unwrap(), expected, "{spec}");
     }
+}
+
+#[test]
+fn a_broken_pod_makes_way_in_place_of_a_serving_one() {
+    for problems in [
+        json!([]),
+        json!([{"reason": "AntiAffinityUnsatisfiable"}, {"reason": "ImagePullFailed"}]),
+    ] {
+        let mut world = kept_apart(2, 1);
+        world.resource["status"]["problems"] = problems;
+        world.resource["spec"] = json!({"replicas": 2});
+        assert_eq!(
+            world.update(Deployment).pointer(MAX_UNAVAILABLE).unwrap(),
+            1
+        );
+    }
+}
+
+#[test]
+fn a_note_that_an_undo_brought_back_loosens_nothing() {
+    let mut world = World::new(json!({"replicas": 6}));
+    let live = world.create(Deployment);
+    live["metadata"]["annotations"][rollout::KEEP_AVAILABLE_ANNOTATION] = json!("0");
+    live["status"] = json!({"replicas": 7, "updatedReplicas": 1, "availableReplicas": 6});
+    let update = world.update(Deployment);
+    assert_eq!(update.pointer(MAX_UNAVAILABLE).unwrap(), 0);
+    assert_eq!(update["metadata"].get("annotations"), None);
+}
+
+#[test]
+fn a_change_that_waits_for_its_secret_is_not_complete() {
+    let progress = |world: &World| world.status().unwrap()["conditions"][1]["message"].take();
+    let mut world = kept_apart(1, 1);
+    world.resource["spec"]["security"] = with_login()["security"].take();
+    assert_eq!(progress(&world), "The rollout waits for a usable Secret");
+
+    // Losing the Secret of pods that run withholds nothing.
+    world.secrets = login("app:secret\n");
+    world.live[0].1["spec"] = defaults::as_stored(Deployment, &world.update(Deployment)["spec"]);
+    world.secrets = Secrets::default();
+    assert_eq!(progress(&world), "1/1 replicas updated");
 }
 
 #[test]

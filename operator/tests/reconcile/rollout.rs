@@ -27,9 +27,10 @@ fn leave_hard(name: &str, replicas: usize) {
         }
     });
     stage.apply(memcached("cache", preset("hard")));
-    stage.wait_for("Memcached", "cache", |it| {
-        it["status"]["readyReplicas"] == 3
+    stage.wait_for("Deployment", "cache", |it| {
+        it["status"]["availableReplicas"] == 3
     });
+    stage.problems(&["AntiAffinityUnsatisfiable"][..replicas - 3]);
 
     stage.change(preset("soft"));
     eventually("one old pod to go", || old_pods(&stage) == 2);
