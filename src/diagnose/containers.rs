@@ -71,6 +71,11 @@ impl Fault {
     fn of(container: &Value, status: &Value) -> Option<Self> {
         let waiting = &status["state"]["waiting"];
         let said = |state: &Value| one_line(string(&state["message"]), 600);
+        // Under a tiny limit, the runtime's own first process is killed.
+        let not_created = |state: &Value| match said(state) {
+            text if text.contains("OOM-killed") => Self::killed(container),
+            text => Self::NotCreated(text),
+        };
         match string(&waiting["reason"]) {
             "ErrImagePull"
             | "ImagePullBackOff"
@@ -82,7 +87,7 @@ impl Fault {
                 return Some(Self::NotPulled(said(waiting)));
             }
             "CreateContainerConfigError" | "CreateContainerError" | "RunContainerError" => {
-                return Some(Self::NotCreated(said(waiting)));
+                return Some(not_created(waiting));
             }
             _ => {}
         }
@@ -97,15 +102,19 @@ impl Fault {
         let is_short = run.is_none_or(|(end, start)| end.duration_since(start) < SHORT_RUN);
         match string(&end["reason"]) {
             "OOMKilled" if !ready || has_restarted_repeatedly(status) => {
-                Some(Self::Killed(resource(container, "limits", "memory")))
+                Some(Self::killed(container))
             }
             _ if ready => None,
             // The node restarted under it.
             "Unknown" | "ContainerStatusUnknown" => None,
-            "StartError" => Some(Self::NotCreated(said(end))),
+            "StartError" => Some(not_created(end)),
             _ if is_short || backs_off => Some(Self::Exits(end["exitCode"].as_i64())),
             _ => None,
         }
+    }
+
+    fn killed(container: &Value) -> Self {
+        Self::Killed(resource(container, "limits", "memory"))
     }
 }
 

@@ -42,39 +42,42 @@ pub(super) fn examine(
         (pending.since).is_none_or(|since| out.has_passed(since, delay))
     };
     let staying: Vec<_> = hard().filter(|other| other.is_live()).collect();
-    let Some(first) = staying.first() else {
-        // Nothing tells what the old pods were like once the last has gone.
-        return old.iter().all(|other| other.is_hard)
-            && is_replacing_a_template(deployment)
-            && !out.was_published(pending.reason())
-            && !has_outlasted(SWEEP, out);
-    };
+    // Nothing tells what the old pods were like once the last has gone.
+    if staying.is_empty()
+        && (old.iter().any(|other| !other.is_hard)
+            || !is_replacing_a_template(deployment)
+            || out.was_published(pending.reason())
+            || has_outlasted(SWEEP, out))
+    {
+        return false;
+    }
     if !has_outlasted(ROLLOUT_PATIENCE, out) {
         return true;
     }
 
     let namespace = shell_word(snapshot.cache.namespace());
-    let (claim, fix) = if repelling_nodes > staying.len() && !has_outlasted(SWEEP, out) {
-        (
-            "An old pod with hard anti-affinity has made way, but the scheduler hasn't tried the \
-             new ones again.",
+    let is_outdated = repelling_nodes > staying.len() && !has_outlasted(SWEEP, out);
+    let (claim, fix) = match staying.first().filter(|_| !is_outdated) {
+        None => (
+            "An old pod has made way, but the scheduler hasn't tried the new ones again.",
             format!(
                 "It does so within six minutes. To skip the wait: kubectl delete pod {} -n \
                  {namespace}",
                 shell_word(pod.name()),
             ),
-        )
-    } else {
-        let siblings = (staying.iter()).filter(|other| other.replica_set == first.replica_set);
-        (
-            "The cache's old pods have hard anti-affinity, which keeps its new ones off their nodes.",
-            format!(
-                "Add a node, or stop one of them: kubectl scale replicaset {} -n {namespace} \
-                 --replicas={}",
-                shell_word(&first.replica_set),
-                siblings.count() - 1,
-            ),
-        )
+        ),
+        Some(first) => {
+            let siblings = (staying.iter()).filter(|other| other.replica_set == first.replica_set);
+            (
+                "The cache's old pods have hard anti-affinity, which keeps its new ones off their nodes.",
+                format!(
+                    "Add a node, or stop one of them: kubectl scale replicaset {} -n {namespace} \
+                     --replicas={}",
+                    shell_word(&first.replica_set),
+                    siblings.count() - 1,
+                ),
+            )
+        }
     };
     out.report_with_evidence(
         Reason::AntiAffinityUnsatisfiable,

@@ -91,6 +91,13 @@ fn a_containers_history_tells_a_fault_from_a_restart() {
             waiting("CreateContainerConfigError", ""),
             Some("ContainerNotCreated"),
         ),
+        (
+            waiting(
+                "RunContainerError",
+                "container init was OOM-killed (memory limit too low?)",
+            ),
+            Some("OutOfMemory"),
+        ),
         (json!({"state": usage}), Some("InvalidArguments")),
         (
             json!({"lastState": usage, "ready": true, "restartCount": 9}),
@@ -340,7 +347,12 @@ fn a_pod_that_others_repel_names_whose_they_are() {
             vec![hard(terminating(0)), new(-5)],
             None,
         ),
-        ("the last has gone, unnoticed", "2", vec![new(-300)], None),
+        (
+            "the last has gone, unnoticed",
+            "2",
+            vec![new(-300)],
+            Some(("AntiAffinityUnsatisfiable", "delete pod cache-new-")),
+        ),
         (
             "the scheduler has looked again",
             "2",
