@@ -36,6 +36,19 @@ pub struct Right {
     pub verb: &'static str,
 }
 
+/// What decides which rights an operator needs in the namespaces that it watches.
+#[derive(Clone, Copy, Debug)]
+pub struct Circumstances {
+    /// It is this operator, and not the Go one.
+    pub is_memwarden: bool,
+    /// The cluster serves ServiceMonitors.
+    pub has_service_monitors: bool,
+    /// The cluster serves health checks.
+    pub has_health_checks: bool,
+    /// A refusal has shown that owner references take a right.
+    pub owners_are_guarded: bool,
+}
+
 const FOLLOW: &[&str] = &["list", "watch"];
 const KEEP: &[&str] = &["get", "list", "watch", "create", "update"];
 const KEEP_OR_DELETE: &[&str] = &["get", "list", "watch", "create", "update", "delete"];
@@ -75,6 +88,19 @@ impl Right {
                 verb,
             })
         })
+    }
+
+    /// The rights that are needed in each watched namespace, in the order of [`all`](Self::all).
+    pub fn needed(under: Circumstances) -> Vec<Self> {
+        let is_needed = |right: &Self| match right.purpose {
+            Purpose::Caches => true,
+            Purpose::Diagnosis => under.is_memwarden,
+            Purpose::ServiceMonitors => under.has_service_monitors,
+            Purpose::OwnerReferences => under.owners_are_guarded,
+            Purpose::HealthChecks => under.is_memwarden && under.has_health_checks,
+            Purpose::Election => false,
+        };
+        Self::all().filter(is_needed).collect()
     }
 
     /// The plural, and the subresource if there is one.

@@ -11,7 +11,7 @@ use std::{
 
 use memwarden_core::{
     ChildKind, GROUP, Kind, VERSION,
-    rights::{Purpose, Right},
+    rights::{Circumstances, Purpose, Right},
 };
 use tokio::{sync::watch, time::sleep};
 
@@ -90,8 +90,9 @@ impl<'a> Heartbeat<'a> {
         let gaps = self.check_rights(has_health_checks).await?;
         let is_for_checks = |right: &Right| right.purpose == Purpose::HealthChecks;
         let of_caches = |gap: &Gap<'a>| gap.only(|right| !is_for_checks(right));
-        let (shut, open): (Vec<_>, Vec<_>) =
-            gaps.iter().partition(|gap| of_caches(gap).is_blinding());
+        let (shut, open): (Vec<_>, Vec<_>) = gaps
+            .iter()
+            .partition(|gap| gap.missing.iter().any(Right::is_vital_to_caches));
         let shortfall = shut
             .iter()
             .chain(&open)
@@ -116,18 +117,17 @@ impl<'a> Heartbeat<'a> {
 
     /// The rights that are missing, of those that this cluster calls for.
     async fn check_rights(&mut self, has_health_checks: bool) -> Result<Vec<Gap<'a>>, Failure> {
-        let is_wanted = |right: &Right| match right.purpose {
-            Purpose::Caches | Purpose::Diagnosis | Purpose::ServiceMonitors => true,
-            Purpose::OwnerReferences => self.outlook.owners_are_guarded.load(Ordering::Relaxed),
-            Purpose::HealthChecks => has_health_checks,
-            // The election uses these every few seconds, and so finds out by itself.
-            Purpose::Election => false,
-        };
-        let rights: Vec<_> = Right::all().filter(is_wanted).collect();
+        // The election uses its rights every few seconds, and so finds out about them by itself.
+        let rights = Right::needed(Circumstances {
+            is_memwarden: true,
+            // Finding out takes a request, so that is asked below, and only if it matters.
+            has_service_monitors: true,
+            has_health_checks,
+            owners_are_guarded: self.outlook.owners_are_guarded.load(Ordering::Relaxed),
+        });
         let unreviewed = |error| Failure::api("review", "the operator's rights", &error);
         let mut gaps = self.access.check(&rights).await.map_err(unreviewed)?;
 
-        // Whether this kind is served takes a request, so that is asked only if it matters.
         let is_for_monitors = |right: &Right| right.purpose == Purpose::ServiceMonitors;
         if gaps
             .iter()

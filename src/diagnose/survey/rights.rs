@@ -12,7 +12,7 @@ use super::visit::{Seen, Visit};
 use crate::diagnose::text::{and_list, shell_word};
 use crate::diagnose::{Reason, Refusal};
 use crate::reconcile::is_terminating;
-use crate::rights::{Purpose, Right};
+use crate::rights::{Circumstances, Purpose, Right};
 use crate::{ChildKind, Kind};
 
 pub(super) const WHAT: &str = "the operator's rights";
@@ -86,19 +86,13 @@ fn needed(visit: &mut Visit, account: &Account, caches: &[&Value]) -> Vec<Right>
     let mut serves =
         |version: &str, plural| visit.serves(Resource(version, plural), WHAT) == Some(true);
     let (monitors, checks) = (ChildKind::ServiceMonitor, Kind::MemcachedHealthCheck);
-    let has_monitors = serves(monitors.api_version(), monitors.plural());
-    let has_checks = serves(&checks.api_version(), checks.plural());
     let mut refusals = caches.iter().flat_map(|cache| Refusal::published(cache));
-    let owners_are_guarded = refusals.any(|refusal| refusal.is_over_owner_reference());
-    let is_needed = |right: &Right| match right.purpose {
-        Purpose::Caches => true,
-        Purpose::Diagnosis => account.is_memwarden,
-        Purpose::ServiceMonitors => has_monitors,
-        Purpose::OwnerReferences => owners_are_guarded,
-        Purpose::HealthChecks => account.is_memwarden && has_checks,
-        Purpose::Election => false,
-    };
-    Right::all().filter(is_needed).collect()
+    Right::needed(Circumstances {
+        is_memwarden: account.is_memwarden,
+        has_service_monitors: serves(monitors.api_version(), monitors.plural()),
+        has_health_checks: serves(&checks.api_version(), checks.plural()),
+        owners_are_guarded: refusals.any(|refusal| refusal.is_over_owner_reference()),
+    })
 }
 
 /// Such as `get and list deployments (apps) in shop`, for rights on one resource.
