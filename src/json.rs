@@ -41,3 +41,8 @@ pub(crate) fn controller_of(object: &Value) -> Option<&Value> {
     let owners = items(&object["metadata"]["ownerReferences"]);
     owners.iter().find(|owner| owner["controller"] == true)
 }
+
+/// Whether an object's status is about its present spec.
+pub(crate) fn is_observed(object: &Value) -> bool {
+    object["status"]["observedGeneration"] == object["metadata"]["generation"]
+}

@@ -6,7 +6,7 @@
 use serde_json::Value;
 
 use crate::diagnose::Reason;
-use crate::json::{items, string};
+use crate::json::{is_observed, items, string};
 use crate::render::is_hard;
 
 /// On the Deployment, for as long as that rollout lasts: the pods that must stay available.
@@ -49,7 +49,7 @@ fn noted(live: &Value) -> Option<u64> {
     // `kubectl rollout undo` brings back old annotations, but not the strategy that went with them.
     let is_loosened = live["spec"]["strategy"]["rollingUpdate"]["maxUnavailable"] != 0;
     // No pods at all may only mean that they have not been counted yet.
-    let is_over = live["status"]["observedGeneration"] == live["metadata"]["generation"]
+    let is_over = is_observed(live)
         && count(live, "updatedReplicas") == count(live, "replicas")
         && (count(live, "replicas") > 0 || live["spec"]["replicas"] == 0);
     let noted = live["metadata"]["annotations"][KEEP_AVAILABLE_ANNOTATION].as_str()?;

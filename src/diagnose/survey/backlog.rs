@@ -9,17 +9,12 @@ use super::operator::Operators;
 use super::query::Resource;
 use super::visit::Visit;
 use crate::diagnose::Reason;
-use crate::json::{items, name_of, namespace_of, time};
+use crate::json::{is_observed, items, name_of, namespace_of, time};
 use crate::reconcile::is_terminating;
 
 const WHAT: &str = "whether the latest change is carried out";
 /// Enough for a change of leader, or a burst of new caches.
 const PATIENCE: SignedDuration = SignedDuration::from_secs(30);
-
-/// Whether the status is about the present spec.
-pub(super) fn is_observed(cache: &Value) -> bool {
-    *observed(cache) == cache["metadata"]["generation"]
-}
 
 /// Comes last, since it speaks only if nothing else explains the delay.
 pub(super) fn examine(

@@ -2,13 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::backlog::is_observed;
 use super::query::{PODS, Resource, SECRETS};
 use super::visit::{Seen, Visit};
 use super::{Subject, Summary, log, monitoring, network};
 use crate::diagnose::snapshot::wants_service_monitor;
 use crate::diagnose::{Conflict, Node, Pod, Reason, Refusal, Secret, Snapshot, diagnose};
-use crate::json::controller_of;
+use crate::json::{controller_of, is_observed};
 use crate::{Cache, Child, ChildKind, Settings};
 
 pub(super) fn examine(

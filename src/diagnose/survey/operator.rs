@@ -5,13 +5,12 @@ use std::collections::BTreeSet;
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use super::backlog::is_observed;
 use super::query::{PODS, Resource};
 use super::rights::{self, Account};
 use super::visit::{Seen, Visit};
 use crate::diagnose::Reason;
 use crate::diagnose::text::{and_list, shell_word};
-use crate::json::{condition, find, items, name_of, namespace_of, string, time};
+use crate::json::{condition, find, is_observed, items, name_of, namespace_of, string, time};
 use crate::rights::Right;
 use crate::{Settings, document};
 
