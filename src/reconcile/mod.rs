@@ -116,7 +116,10 @@ impl<'a> Plan<'a> {
                 }
             }
             (ChildKind::Deployment, Child::Wanted(mut wanted), Some(live)) => {
-                if self.must_wait_for_secrets(&wanted, live) {
+                // An old pod would stop for a new one that couldn't start.
+                if rollout::stops_a_pod_first(&wanted, live)
+                    && !self.secrets.are_usable(self.cache, self.now)
+                {
                     wanted["spec"]["template"] = live["spec"]["template"].clone();
                 }
                 rollout::make_way(&mut wanted, live, &self.resource["status"]["problems"]);
@@ -126,23 +129,18 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Whether an old pod would stop for a new one that couldn't start.
-    fn must_wait_for_secrets(&self, wanted: &Value, live: &Value) -> bool {
-        rollout::stops_a_pod_first(wanted, live) && !self.secrets.are_usable(self.cache, self.now)
-    }
-
     /// Whether the Deployment lacks a change that has to wait for a Secret.
     fn withholds_a_change(&self) -> bool {
-        let kind = ChildKind::Deployment;
-        let live = self.owned(kind);
         if self.secrets.are_usable(self.cache, self.now) {
             return false;
         }
+        let kind = ChildKind::Deployment;
+        let live = self.owned(kind);
         let hash = self.secrets.hash_for(self.cache, live, self.now);
         let (Child::Wanted(wanted), Some(live)) = (self.cache.child(kind, hash), live) else {
             return false;
         };
-        self.must_wait_for_secrets(&wanted, live)
+        rollout::stops_a_pod_first(&wanted, live)
             && merge::merge(kind, wanted, live)
                 .is_some_and(|update| update["spec"]["template"] != live["spec"]["template"])
     }
