@@ -169,10 +169,15 @@ impl Finding {
 
     /// Offers a value for the field at `path`.
     pub(crate) fn offer_at(&mut self, path: Path, value: Value) -> &mut Self {
-        let field = path.keys().last().unwrap_or_default();
+        let field = match path.keys().collect::<Vec<_>>()[..] {
+            // Both lists have the same keys, so a key alone would not say which is meant.
+            [.., list @ ("requests" | "limits"), resource] => format!("{list}.{resource}"),
+            [.., field] => field.to_owned(),
+            [] => String::new(),
+        };
         let title = format!(
             "Set {} to {}",
-            crate::text::escaped(field),
+            crate::text::escaped(&field),
             crate::text::shown(&value)
         );
         self.fix(false, title, Edit::Set { path, value })

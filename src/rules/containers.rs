@@ -181,6 +181,14 @@ mod tests {
     use crate::testing::trial;
 
     #[test]
+    fn a_fix_says_whether_it_changes_the_request_or_the_limit() {
+        let spec = "{resources: {requests: {cpu: $}, limits: {cpu: 1}}}";
+        let finding = trial(spec, "spec.resources.requests.cpu").finds("2", &RESOURCE_AMOUNT, "");
+        let titles: Vec<_> = finding.fixes.iter().map(|fix| &fix.title).collect();
+        assert_eq!(titles, ["Set requests.cpu to 1", "Set limits.cpu to 2"]);
+    }
+
+    #[test]
     fn resources_follow_the_api_server() {
         let resources = trial("{resources: $}", "spec.resources");
         resources.accepts(
