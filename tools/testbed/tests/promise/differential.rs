@@ -1,16 +1,15 @@
 //! What the core admits must run, and what it refuses on somebody's behalf, they must refuse.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
-use std::{env, io, thread};
+use std::env;
 
-use memwarden_core::{Cache, ChildKind, Finding, Kind, Settings, admit};
+use memwarden_core::{ChildKind, Finding, Kind, Settings, admit};
 use serde_json::{Value, json};
-use testbed::{Api, Authority, Cluster, Identity, stand_in_crd};
+use testbed::{Api, Cluster, stand_in_crd};
 
-use crate::client::{Client, Transport, pod_address};
 use crate::generate::Generator;
-use crate::pod::{LOGIN, Pod, installed_image, isolated};
+use crate::pod::{installed_image, isolated};
+use crate::serving::{child, serves};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Judge {
@@ -72,10 +71,7 @@ fn admitted_resources_run_and_refused_ones_do_not() {
         let cluster = Cluster::builder().start();
         cluster.install_crd(&service_monitor_crd());
         cluster.service_account("default", "default");
-        let world = World {
-            api: cluster.within("default"),
-            client: Authority::shared().issue(&["client"]),
-        };
+        let api = cluster.within("default");
         let mut generator = Generator::new(setting("PROMISE_SEED", 1), installed_image());
 
         let (mut tally, mut disagreements) = (BTreeMap::new(), Vec::new());
@@ -93,13 +89,11 @@ fn admitted_resources_run_and_refused_ones_do_not() {
             };
             *tally.entry(first).or_insert(0) += 1;
             let outcome = match first {
-                None => world
-                    .accepts(&resource)
-                    .and_then(|()| world.serves(&resource, true)),
-                Some(Judge::ApiServer) if world.accepts(&resource).is_ok() => {
+                None => accepts(&api, &resource).and_then(|()| serves(&resource, true)),
+                Some(Judge::ApiServer) if accepts(&api, &resource).is_ok() => {
                     Err("the API server accepts it".to_owned())
                 }
-                Some(Judge::Memcached) if world.serves(&resource, false).is_ok() => {
+                Some(Judge::Memcached) if serves(&resource, false).is_ok() => {
                     Err("memcached serves".to_owned())
                 }
                 Some(_) => Ok(()),
@@ -146,94 +140,35 @@ fn service_monitor_crd() -> Value {
     crd
 }
 
-struct World {
-    api: Api,
-    client: Identity,
-}
-
-fn child(resource: &Value, kind: ChildKind) -> Option<Value> {
-    Cache::new(resource, &Settings::default()).child_despite_errors(kind)
-}
-
-impl World {
-    /// Creates the resource, its children and one of its pods, each in a strict dry run.
-    fn accepts(&self, resource: &Value) -> Result<(), String> {
-        self.dry_run(Kind::Memcached.plural(), resource)?;
-        for &kind in ChildKind::ALL {
-            child(resource, kind).map_or(Ok(()), |child| self.dry_run(kind.plural(), &child))?;
-        }
-        let mut pod = child(resource, ChildKind::Deployment).unwrap()["spec"]["template"].take();
-        (pod["apiVersion"], pod["kind"], pod["metadata"]["name"]) =
-            (json!("v1"), json!("Pod"), json!("pod"));
-        pod["metadata"]["labels"]["pod-template-hash"] = "5d8f7c9b6".into();
-        // Whether a class exists is the cluster's business, and not the resource's.
-        self.dry_run("pods", &pod).or_else(|refusal| {
-            if refusal.contains("no PriorityClass") {
-                Ok(())
-            } else {
-                Err(refusal)
-            }
-        })
+/// Creates the resource, its children and one of its pods, each in a strict dry run.
+fn accepts(api: &Api, resource: &Value) -> Result<(), String> {
+    dry_run(api, Kind::Memcached.plural(), resource)?;
+    for &kind in ChildKind::ALL {
+        child(resource, kind).map_or(Ok(()), |child| dry_run(api, kind.plural(), &child))?;
     }
-
-    fn dry_run(&self, plural: &str, object: &Value) -> Result<(), String> {
-        let version = object["apiVersion"].as_str().unwrap();
-        let root = if version == "v1" { "api" } else { "apis" };
-        let path = format!(
-            "/{root}/{version}/namespaces/default/{plural}?dryRun=All&fieldValidation=Strict"
-        );
-        let response = self.api.request("POST", &path, Some(object));
-        if response.success() {
+    let mut pod = child(resource, ChildKind::Deployment).unwrap()["spec"]["template"].take();
+    (pod["apiVersion"], pod["kind"], pod["metadata"]["name"]) =
+        (json!("v1"), json!("Pod"), json!("pod"));
+    pod["metadata"]["labels"]["pod-template-hash"] = "5d8f7c9b6".into();
+    // Whether a class exists is the cluster's business, and not the resource's.
+    dry_run(api, "pods", &pod).or_else(|refusal| {
+        if refusal.contains("no PriorityClass") {
             Ok(())
         } else {
-            Err(response.json()["message"].to_string())
+            Err(refusal)
         }
-    }
+    })
+}
 
-    /// Whether some client can store a value and read it back. A server that is `expected` to
-    /// serve gets time, so that a busy machine can't cause a disagreement.
-    fn serves(&self, resource: &Value, expected: bool) -> Result<(), String> {
-        let (patience, started) = (
-            Duration::from_secs(if expected { 30 } else { 1 }),
-            Instant::now(),
-        );
-        let spec = &child(resource, ChildKind::Deployment).unwrap()["spec"]["template"]["spec"];
-        let mut pod = Pod::start(spec, patience);
-        while pod.is_running() {
-            if self
-                .round_trip(Duration::from_secs(1) + started.elapsed())
-                .is_ok()
-            {
-                if !expected {
-                    // A daemon may answer in the moment before its parent exits and ends the container.
-                    thread::sleep(patience);
-                }
-                return pod
-                    .is_running()
-                    .then_some(())
-                    .ok_or_else(|| "memcached exited".to_owned());
-            } else if !expected || started.elapsed() > patience {
-                break;
-            }
-        }
-        Err(format!("memcached doesn't serve: {}", pod.last_words()))
-    }
-
-    fn round_trip(&self, patience: Duration) -> io::Result<()> {
-        let text = |transport| {
-            let mut client = Client::connect(pod_address(11211), transport, patience)?;
-            // To a server that wants no login, it is one more value.
-            client.log_in(LOGIN.1)?;
-            client.round_trip()
-        };
-        let binary = |transport| {
-            Client::connect(pod_address(11211), transport, patience)?.binary_round_trip()
-        };
-        let tls = Transport::Tls(Some(&self.client));
-        let plain = Transport::Plaintext;
-        text(plain)
-            .or_else(|_| binary(plain))
-            .or_else(|_| text(tls))
-            .or_else(|_| binary(tls))
+fn dry_run(api: &Api, plural: &str, object: &Value) -> Result<(), String> {
+    let version = object["apiVersion"].as_str().unwrap();
+    let root = if version == "v1" { "api" } else { "apis" };
+    let path =
+        format!("/{root}/{version}/namespaces/default/{plural}?dryRun=All&fieldValidation=Strict");
+    let response = api.request("POST", &path, Some(object));
+    if response.success() {
+        Ok(())
+    } else {
+        Err(response.json()["message"].to_string())
     }
 }

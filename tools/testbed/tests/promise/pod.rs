@@ -1,13 +1,15 @@
 //! memcached, started from a rendered pod template as a kubelet would start it.
 
-use std::path::PathBuf;
+use std::net::{Ipv6Addr, Shutdown, TcpStream, UdpSocket};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{env, fs, io, thread};
 
 use serde_json::Value;
 use tempfile::TempDir;
 use testbed::{Authority, Output, tool};
+
+use crate::client::pod_address;
 
 pub(crate) const LOGIN: (&str, &str) = ("shop", "opensesame");
 
@@ -19,6 +21,7 @@ pub(crate) fn isolated(test: impl FnOnce()) {
         Output::of(Command::new(tool("ip")).args(["link", "set", "lo", "up"])).assert_success();
         Output::of(Command::new("mount").args(["-t", "tmpfs", "tmpfs", "/dev/shm"]))
             .assert_success();
+        UdpSocket::bind((Ipv6Addr::UNSPECIFIED, 0)).expect("the kernel must have IPv6");
         return test();
     }
     let output = Output::of(
@@ -57,8 +60,11 @@ pub(crate) struct Pod {
 }
 
 impl Pod {
-    /// Returns once memcached has bound its ports or has exited, or else after `patience`.
+    /// Returns once memcached takes connections or has exited, or else after `patience`.
     pub(crate) fn start(spec: &Value, patience: Duration) -> Pod {
+        // Every open file counts against `-c`, and a container inherits only the standard three.
+        close_fds::set_fds_cloexec(3, &[]);
+
         let files = TempDir::new().unwrap();
         let container = &spec["containers"][0];
         let mut arguments: Vec<String> = serde_json::from_value(container["args"].clone()).unwrap();
@@ -95,7 +101,6 @@ impl Pod {
             .args(["--pid", "--kill-child"])
             .arg(tool("memcached"))
             .args(arguments)
-            .env("MEMCACHED_PORT_FILENAME", files.path().join("ports"))
             .current_dir(files.path())
             .stdin(Stdio::null())
             .stdout(Stdio::null())
@@ -104,14 +109,10 @@ impl Pod {
             .unwrap();
 
         let (mut pod, started) = (Pod { runtime, files }, Instant::now());
-        while pod.is_running() && !pod.file("ports").exists() && started.elapsed() < patience {
+        while pod.is_running() && started.elapsed() < patience && probe(patience).is_err() {
             thread::sleep(Duration::from_millis(2));
         }
         pod
-    }
-
-    fn file(&self, name: &str) -> PathBuf {
-        self.files.path().join(name)
     }
 
     pub(crate) fn is_running(&mut self) -> bool {
@@ -119,7 +120,8 @@ impl Pod {
     }
 
     pub(crate) fn last_words(&self) -> String {
-        let log = String::from_utf8_lossy(&fs::read(self.file("log")).unwrap()).into_owned();
+        let log = fs::read(self.files.path().join("log")).unwrap();
+        let log = String::from_utf8_lossy(&log);
         log.lines().next_back().unwrap_or_default().to_owned()
     }
 }
@@ -135,6 +137,16 @@ impl Drop for Pod {
             thread::sleep(Duration::from_millis(1));
         }
     }
+}
+
+/// Hangs up and waits for memcached to do the same: by then every port is bound, and the
+/// connection is free again. `MEMCACHED_PORT_FILENAME` won't do, since that file's descriptor
+/// changes how many clients fit.
+fn probe(patience: Duration) -> io::Result<()> {
+    let mut socket = TcpStream::connect_timeout(&pod_address(11211), patience)?;
+    socket.set_read_timeout(Some(patience))?;
+    socket.shutdown(Shutdown::Write)?;
+    io::copy(&mut socket, &mut io::sink()).map(drop)
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
