@@ -1,9 +1,9 @@
 //! The fewest connections that the core admits are the fewest with which memcached serves.
 
 use memwarden_core::{Settings, admit};
-use serde_json::json;
 use testbed::yaml;
 
+use crate::generate::cache;
 use crate::pod::{installed_image, isolated};
 use crate::serving::serves;
 
@@ -31,12 +31,7 @@ fn the_fewest_admitted_serve_and_one_fewer_do_not() {
                 let mut spec = spec.clone();
                 spec["image"] = image.as_str().into();
                 spec["memcached"]["maxConnections"] = connections.into();
-                json!({
-                    "apiVersion": "memcached.c5c3.io/v1beta1",
-                    "kind": "Memcached",
-                    "metadata": {"name": "cache"},
-                    "spec": spec,
-                })
+                cache("cache", spec)
             };
             let is_admitted = |connections: &u32| {
                 let verdict = admit(&mut with(*connections), None, &Settings::default());

@@ -36,6 +36,10 @@ fn place<'v>(spec: &'v mut Value, dotted: &str) -> &'v mut Value {
     dotted.split('.').fold(spec, |value, key| &mut value[key])
 }
 
+pub(crate) fn cache(name: &str, spec: Value) -> Value {
+    json!({"apiVersion": Kind::Memcached.api_version(), "kind": "Memcached", "metadata": {"name": name}, "spec": spec})
+}
+
 impl Generator {
     pub(crate) fn new(seed: u64, image: String) -> Generator {
         let pools = testbed::yaml(include_str!("pools.yaml")).remove(0);
@@ -74,7 +78,7 @@ impl Generator {
         // A slip may have changed the repository. The tag stays that of the memcached that will run.
         let repository = spec["image"].as_str().unwrap_or("memcached");
         spec["image"] = self.image.replace("memcached", repository).into();
-        json!({"apiVersion": Kind::Memcached.api_version(), "kind": "Memcached", "metadata": {"name": name}, "spec": spec})
+        cache(&name, spec)
     }
 
     /// Every resource that has one part alone.
